@@ -22,6 +22,7 @@ REMEDY = "`make -f Makefile.repro training` sets up a Python with all that this 
 PYTORCH_SOLVERS = {"dp": "dp", "hirschberg": "dp_knapsack_sliding_hirschberg"}
 STRATEGIES = (*PYTORCH_SOLVERS, "core", "checkpoint", "fit")
 MOST_GRADIENT_ERROR = 1e-3  # float32's rounding, in another order, gives about 1e-6
+PAIRS = 10
 
 
 def require(*modules: str) -> None:
@@ -66,37 +67,35 @@ def gradients(model: Any) -> Any:
     return torch.cat([parameter.grad.flatten() for parameter in model.parameters()])
 
 
+def compiled_apart(model: Any, backend: str) -> Any:
+    """PyTorch keeps what it compiles with the function's code, so each step gets a copy of that."""
+    import torch
+
+    def loss(*batch: Any) -> Any:
+        return model(*batch)
+
+    loss.__code__ = loss.__code__.replace()
+    return torch.compile(loss, backend=backend, fullgraph=True)
+
+
 class Step:
-    """A model's compiled step. The settings that compiled it are in force until `close`."""
+    """A model's compiled step."""
 
     def __init__(self, problem: Message, strategy: str, limit: int | str = "min") -> None:
         import knapbench
         import step_models
-        import torch
-        from torch._functorch import config
 
+        self.strategy, self.setting, self.limit = strategy, problem["setting"], limit
         settings = step_models.Settings(checkpointed=strategy == "checkpoint")
         self.model, self.batch = step_models.build(problem["model"], settings)
         self.model(*self.batch).backward()
         expected = gradients(self.model)
 
-        self.settings = ExitStack()
-        if strategy == "fit":
-            self.settings.enter_context(knapbench.fit(limit))
-        elif strategy != "checkpoint":
-            budget = float(problem["setting"])
-            self.settings.enter_context(config.patch(activation_memory_budget=budget))
-            self.settings.enter_context(
-                knapbench.use_solver(strategy)
-                if strategy == "core"
-                else config.patch(activation_memory_budget_solver=PYTORCH_SOLVERS[strategy])
-            )
         self.facts: Message = {}
-        self.settings.enter_context(counting_extra_work(self.facts))
-        torch.compiler.reset()
-        self.compiled = torch.compile(self.model, backend=problem["backend"], fullgraph=True)
-        self.facts["compile_seconds"] = self.timed()
-        self.facts["step_peak"] = knapbench.measure_step(self.model, self.run, 1).peak
+        self.compiled = compiled_apart(self.model, problem["backend"])
+        with self.in_force(), counting_extra_work(self.facts):
+            self.facts["compile_seconds"] = self.seconds()
+            self.facts["step_peak"] = knapbench.measure_step(self.model, self.run, 1).peak
         error = (gradients(self.model) - expected).norm() / expected.norm()
         self.facts["gradient_error"] = float(error)
         if not error <= MOST_GRADIENT_ERROR:
@@ -104,14 +103,42 @@ class Step:
                 f"the gradients differ from eager mode's by {error:.2g} of their length"
             )
 
+    def in_force(self) -> ExitStack:
+        """The settings of its strategy."""
+        import knapbench
+        from torch._functorch import config
+
+        if self.strategy == "fit":
+            return knapbench.fit(self.limit)
+        settings = ExitStack()
+        if self.strategy != "checkpoint":
+            settings.enter_context(config.patch(activation_memory_budget=float(self.setting)))
+            settings.enter_context(
+                knapbench.use_solver(self.strategy)
+                if self.strategy == "core"
+                else config.patch(activation_memory_budget_solver=PYTORCH_SOLVERS[self.strategy])
+            )
+        return settings
+
     def run(self) -> None:
         self.compiled(*self.batch).backward()
 
-    def timed(self) -> float:
+    def seconds(self) -> float:
         self.model.zero_grad(set_to_none=True)
         started = time.perf_counter()
         self.run()
         return time.perf_counter() - started
+
+    def timed(self) -> float:
+        with self.in_force():
+            return self.seconds()
+
+
+def time_ratios(ours: Step, theirs: Step) -> list[float]:
+    """Of steps that run back to back, so that the machine's drift cancels. They lead in turn."""
+    orders = [(ours, theirs), (theirs, ours)] * (PAIRS // 2)
+    pairs = [{step: step.timed() for step in order} for order in orders]
+    return [seconds[ours] / seconds[theirs] for seconds in pairs]
 
 
 def check_setting(strategy: str, setting: str) -> None:
@@ -144,16 +171,15 @@ class StepSession(Session):
         reply: Message = {"version": torch.__version__, "threads": threads}
         package = Path(knapbench.__file__).parent
         reply["files"] = [step_models.__file__, *map(str, sorted(package.glob("*.[ps][yo]")))]
+        torch.compiler.reset()
         if self.strategy == "fit" and setting != "min":
-            rival = self.replace(problem, "checkpoint" if setting == "layers" else "dp")
+            rival = Step(problem, "checkpoint" if setting == "layers" else "dp")
             reply["step_limit"] = rival.facts["step_peak"]
-        return reply | self.replace(problem, self.strategy, reply.get("step_limit", "min")).facts
-
-    def replace(self, problem: Message, strategy: str, limit: int | str = "min") -> Step:
-        if self.step:
-            self.step.settings.close()
-        self.step = Step(problem, strategy, limit)
-        return self.step
+            self.step = Step(problem, self.strategy, reply["step_limit"])
+            reply["time_ratios"] = time_ratios(self.step, rival)
+        else:
+            self.step = Step(problem, self.strategy)
+        return reply | self.step.facts
 
     def solve(self) -> Message:
         if self.step is None:

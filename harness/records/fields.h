@@ -115,8 +115,11 @@ typedef enum pooling {
     FIELD(REAL, yardstick_seconds, COUNTER, MEAN, 0) /* the machine's speed at the time */ \
     FIELD(REAL, round_trip_seconds, COUNTER, MEAN, 0) /* see clock_check.h */ \
     FIELD(COUNT, least_peak, COUNTER, LATEST, 0) /* of a graph for which no plan fits */ \
-    FIELD(COUNT, step_peak, COUNTER, MOST, IN_SAMPLES) /* this and the next three: docs/training.md */ \
+    FIELD(COUNT, step_peak, COUNTER, MOST, IN_SAMPLES) /* this and the next six: docs/training.md */ \
     FIELD(COUNT, step_limit, COUNTER, KEPT, 0) \
+    FIELD(REAL, paired_ratio, COUNTER, MEAN, 0) \
+    FIELD(REAL, paired_ratio_low, COUNTER, MEAN, 0) \
+    FIELD(REAL, paired_ratio_high, COUNTER, MEAN, 0) \
     FIELD(REAL, compile_seconds, COUNTER, MOST, 0) \
     FIELD(REAL, gradient_error, COUNTER, MOST, 0) \
     FIELD(REAL, claimed_seconds, COUNTER, KEPT, IN_SOLVE) /* only where our clock contradicts it */

@@ -1,7 +1,6 @@
 #include "equal_peaks.h"
 
 #include "harness/plan/graph_problem.h"
-#include "harness/stats/shift.h"
 #include "harness/stats/values.h"
 #include "sections.h"
 
@@ -51,6 +50,15 @@ static double work_ratio(const match *pair) {
     return rival_work(pair) > 0 ? pair->planned->answer.extra_work / rival_work(pair) : NAN;
 }
 
+/* Earlier releases stored no paired steps. */
+static ratio time_ratio(const match *pair) {
+    const record *ours = pair->planned;
+    return isnan(ours->counters.paired_ratio)
+               ? times_as_long(ours, pair->rival)
+               : (ratio){ours->counters.paired_ratio, ours->counters.paired_ratio_low,
+                         ours->counters.paired_ratio_high};
+}
+
 table *equal_peaks_table(const group *part, const char *name) {
     g_autofree char *full_name = g_strconcat(name, "-equal", NULL);
     table *sheet =
@@ -59,8 +67,8 @@ table *equal_peaks_table(const group *part, const char *name) {
                   {"Share used", UNIT_PERCENT}, {"Their extra work", UNIT_PERCENT},
                   {"Ours", UNIT_PERCENT}, {"Work ratio", UNIT_RATIO}, {"Time ratio", UNIT_RATIO});
     sheet->key_columns = 3;
-    table_note(sheet, "Ratios are ours over theirs, with 95%% intervals for time. After a single "
-                      "round, an interval leaves out how one process differs from the next.");
+    table_note(sheet, "Ratios are ours over theirs, with 95%% intervals for time. "
+                      "An interval leaves out how one process differs from the next.");
     g_autoptr(GArray) matches = matches_of(part);
     FOR_EACH_VALUE(const match, pair, matches) {
         const record *planned = pair->planned;
@@ -72,7 +80,7 @@ table *equal_peaks_table(const group *part, const char *name) {
         table_number(sheet, rival_work(pair));
         table_number(sheet, planned->answer.extra_work);
         table_number(sheet, work_ratio(pair));
-        ratio time = times_as_long(planned, pair->rival);
+        ratio time = time_ratio(pair);
         table_interval(sheet, time.estimate, time.low, time.high);
     }
     return sheet;
@@ -110,7 +118,7 @@ static void add_standing(table *sheet, const GArray *matches, const match *first
         tally_add(&used, pair->planned->answer.extra_work > 0 ? share_used(pair) : NAN,
                   pair->planned);
         tally_add(&work, work_ratio(pair), pair->planned);
-        double log_time = log(times_as_long(pair->planned, pair->rival).estimate);
+        double log_time = log(time_ratio(pair).estimate);
         g_array_append_vals(log_times, &log_time, !isnan(log_time));
     }
     table_text(sheet, first->planned->spec.backend);
@@ -119,10 +127,8 @@ static void add_standing(table *sheet, const GArray *matches, const match *first
     table_count(sheet, kept);
     add_range(sheet, &used, format_percent);
     add_range(sheet, &work, format_number);
-    shift time = shift_of(VALUES(log_times), log_times->len);
-    double margin = shift_margin(time, 0.05);
-    table_interval(sheet, exp(time.estimate), exp(time.estimate - margin),
-                   exp(time.estimate + margin));
+    ratio time = ratio_of_logs(log_times);
+    table_interval(sheet, time.estimate, time.low, time.high);
 }
 
 table *equal_peaks_summary(const group *part, const char *name) {

@@ -1,5 +1,6 @@
 #include "summary.h"
 
+#include "shift.h"
 #include "student.h"
 #include "values.h"
 
@@ -73,4 +74,10 @@ ratio median_ratio(summary top, summary bottom) {
     double down = hypot(log(top.median / top.low), log(bottom.high / bottom.median));
     double up = hypot(log(top.high / top.median), log(bottom.median / bottom.low));
     return (ratio){estimate, estimate * exp(-down), estimate * exp(up)};
+}
+
+ratio ratio_of_logs(const GArray *logs) {
+    shift mean = shift_of(VALUES(logs), logs->len);
+    double margin = shift_margin(mean, MISS);
+    return (ratio){exp(mean.estimate), exp(mean.estimate - margin), exp(mean.estimate + margin)};
 }

@@ -24,3 +24,5 @@ typedef struct ratio {
 
 /* The ratio of two independent samples' medians. */
 ratio median_ratio(summary top, summary bottom);
+/* The trimmed geometric mean of some ratios, given as their logarithms. */
+ratio ratio_of_logs(const GArray *logs);

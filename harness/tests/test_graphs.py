@@ -166,6 +166,7 @@ def test_steps_are_reported_from_what_the_solver_measured(knapbench, tmp_path):
         "    reply |= {'step_peak': facts[0], 'extra_work': facts[1]}\n"
         "    if sys.argv[2] == 'fit':\n"
         "        reply['step_limit'] = 50 if 'layers' in line else 100\n"
+        "        reply['time_ratios'] = [0.1, 0.4, 0.5, 0.625, 9] * ('layers' in line)\n"
         "    print(json.dumps(reply), flush=True)\n"
     )
     python.chmod(0o755)
@@ -178,8 +179,9 @@ def test_steps_are_reported_from_what_the_solver_measured(knapbench, tmp_path):
     text = knapbench("report", tmp_path / "out").stdout
     assert re.search(r"toy +inductor +100 B +50 B +90 B +0.9× +1.8×", text)
     assert re.search(r"inductor +a budget +1 +1 +90% +0.25 +1×", text)
-    assert re.search(r"inductor +each layer +1 +0 +180% +0.167", text)
+    assert re.search(r"inductor +each layer +1 +0 +180% +0.167 +0.5×", text)
     limits = (tmp_path / "out" / "tables" / "1-steps-equal.md").read_text()
     assert re.search(r"0.5[ |]+100 B[ |]+90%[ |]+20%[ |]+5%[ |]+0.25×", limits)
     assert re.search(r"layers[ |]+50 B[ |]+180%.*over budget", limits)
+    assert re.search(r"layers.*0.5× \(0.228 to 1.1\)", limits)
     assert list((tmp_path / "out" / "figures").glob("*toy*.png"))

@@ -4,6 +4,8 @@
 #include "engine.h"
 #include "harness/base/child.h"
 #include "harness/base/family.h"
+#include "harness/stats/summary.h"
+#include "harness/stats/values.h"
 #include "solver_sources.h"
 
 #include <math.h>
@@ -107,6 +109,18 @@ static void note_real(const json_t *reply, const char *key, double *real) {
     *real = json_is_number(value) ? json_number_value(value) : *real;
 }
 
+static void note_time_ratios(const json_t *ratios, record *result) {
+    g_autoptr(GArray) logs = values_new();
+    for (size_t i = 0; i < json_array_size(ratios); i++) {
+        double each = log(json_number_value(json_array_get(ratios, i)));
+        g_array_append_vals(logs, &each, isfinite(each));
+    }
+    ratio paired = ratio_of_logs(logs);
+    result->counters.paired_ratio = paired.estimate;
+    result->counters.paired_ratio_low = paired.low;
+    result->counters.paired_ratio_high = paired.high;
+}
+
 /* What was measured of a real training step while it was loaded. */
 static void note_step(const json_t *reply, record *result) {
     note_count(reply, "step_peak", &result->counters.step_peak);
@@ -114,6 +128,7 @@ static void note_step(const json_t *reply, record *result) {
     note_real(reply, "compile_seconds", &result->counters.compile_seconds);
     note_real(reply, "gradient_error", &result->counters.gradient_error);
     note_real(reply, "extra_work", &result->answer.extra_work);
+    note_time_ratios(json_object_get(reply, "time_ratios"), result);
 }
 
 /* Whether the reply says "ok". */

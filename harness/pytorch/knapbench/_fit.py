@@ -211,6 +211,8 @@ def fit(peak: float | str) -> ExitStack:
     hook = PeakHook(f"knapbench:fit:{limit}:{torch.get_num_threads()}:{_hook.code_digest()}")
     restore = _hook.install(hook)
     restore.enter_context(inductor_config.patch(custom_partitioner_fn=InductorPartitioner(hook)))
+    # Inductor would keep a dead buffer until a kernel wants one of its size, however late that is.
+    restore.enter_context(inductor_config.patch(allow_buffer_reuse=False))
     restore.enter_context(dynamo_config.patch(suppress_errors=False))
     restore.enter_context(_plan_record.recording())
     restore.enter_context(_step_check.checked_steps(hook))

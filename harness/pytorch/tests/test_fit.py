@@ -380,3 +380,14 @@ def test_the_suite_measures_each_way_against_the_planner(tmp_path, program):
     )
     assert 0 < planned["extra_work"] < 0.75 * layers["extra_work"]
     assert planned["gradient_error"] < 1e-5
+    assert 0 < planned["paired_ratio_low"] < planned["paired_ratio"] < planned["paired_ratio_high"]
+
+
+@pytest.mark.slow
+def test_inductor_does_not_keep_dead_buffers_for_later_kernels():
+    model, batch = step_models.build("llama", step_models.Settings(layers=4, batch=4))
+    with knapbench.fit("min"):
+        freed, _ = run(model, batch, "inductor")
+        with torch._inductor.config.patch(allow_buffer_reuse=True):
+            kept, _ = run(model, batch, "inductor")
+    assert freed < 0.95 * kept
