@@ -183,5 +183,5 @@ def test_steps_are_reported_from_what_the_solver_measured(knapbench, tmp_path):
     limits = (tmp_path / "out" / "tables" / "1-steps-equal.md").read_text()
     assert re.search(r"0.5[ |]+100 B[ |]+90%[ |]+20%[ |]+5%[ |]+0.25×", limits)
     assert re.search(r"layers[ |]+50 B[ |]+180%.*over budget", limits)
-    assert re.search(r"layers.*0.5× \(0.228 to 1.1\)", limits)
+    assert re.search(r"layers.*0.5× \\\[0.228, 1.1", limits)
     assert list((tmp_path / "out" / "figures").glob("*toy*.png"))
