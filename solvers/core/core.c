@@ -1,8 +1,7 @@
 /* Solves in two attempts, because most problems are easy and strong bounds are dear.
  *
- * Items of no value or heavier than the capacity are dropped, and weightless ones are taken. For
- * the n that remain, the first attempt searches with the linear bound alone (goal.h), for a
- * budget of
+ * For the n items that it is given (load.c), the first attempt searches with the linear bound alone
+ * (goal.h), for a budget of
  *
  *     FIRST_WORK_PER_ITEM * n + FIRST_WORK
  *
@@ -16,6 +15,7 @@
 
 #include "finish.h"
 #include "kinds.h"
+#include "load.h"
 #include "race.h"
 #include "search.h"
 
@@ -37,7 +37,13 @@ enum {
     FIRST_GROUPED_WORK = 20000,
     /* A first attempt whose end is in sight may go on to this many budgets. More saves starting
      * again, and wastes more when the forecast is wrong. */
-    OVERRUN = 8
+    OVERRUN = 8,
+    /* From this many items, the first attempt is given only a band of them. With fewer, they all
+     * stay in the cache, and the second attempt that a band needs costs more than it saves. */
+    BANDED_ITEMS = 1 << 15,
+    /* One item in this many is sampled. A larger sample gives a narrower band, and a longer sort.
+     */
+    BAND_STRIDE = 128
 };
 
 typedef struct solve {
@@ -48,27 +54,6 @@ typedef struct solve {
     core_subproblem open; /* the items that a better set may take or leave */
     core_outcome outcome;
 } solve;
-
-/* Takes the weightless items, and lists those that there is a choice about. */
-static void load(solve *run) {
-    const knap_problem problem = *run->problem;
-    unsigned char *chosen = run->chosen;
-    core_item *item = run->open.items;
-    int64_t fixed_value = 0;
-    for (size_t i = 0; i < problem.count; i++) {
-        int64_t weight = problem.weights[i];
-        int64_t value = problem.values[i];
-        if (value > 0 && (uint64_t)weight - 1 < (uint64_t)problem.capacity) {
-            *item++ = (core_item){weight, value, (uint32_t)i, 1};
-        } else if (value > 0 && weight == 0) {
-            chosen[i] = 1;
-            fixed_value += value;
-        }
-    }
-    run->open.count = (size_t)(item - run->open.items);
-    run->open.capacity = problem.capacity;
-    run->open.fixed_value = fixed_value;
-}
 
 /* Goes past the budget for as long as the end is in sight. */
 static knap_status advance(core_search *search, uint64_t budget) {
@@ -108,7 +93,14 @@ static knap_status search_nearest(solve *run, uint64_t budget) {
     return status;
 }
 
-static knap_status solve_loaded(solve *run) {
+static knap_status attempt_twice(solve *run) {
+    const size_t count = run->problem->count;
+    const bool banded =
+        count >= BANDED_ITEMS &&
+        core_load_band(run->arena.job, run->problem, count / BAND_STRIDE, run->chosen, &run->open);
+    if (!banded) {
+        core_load_all(run->problem, run->chosen, &run->open);
+    }
     int64_t value = 0;
     if (core_all_fit(&run->open, &value)) {
         for (size_t i = 0; i < run->open.count; i++) {
@@ -120,14 +112,16 @@ static knap_status solve_loaded(solve *run) {
     core_goal_raise(&run->goal, run->open.fixed_value);
     size_t used = run->arena.used;
     uint64_t budget = FIRST_WORK_PER_ITEM * (uint64_t)run->open.count;
+    /* Batches hold only the copies that fit, so a band's would not bound the whole problem. */
     knap_status status =
-        core_looks_repetitive(&run->open)
+        !banded && core_looks_repetitive(&run->open)
             ? core_race_kinds(&run->arena, &run->goal, &run->open, budget + FIRST_GROUPED_WORK,
                               run->chosen, &run->outcome)
             : search_nearest(run, budget + FIRST_WORK);
     run->arena.used = used;
+    bool proven = banded ? status == KNAP_OK && core_goal_met(&run->goal) : run->outcome.proven;
     /* A first attempt that ran out of memory still leaves a bound, and the table may yet fit. */
-    if (status == KNAP_TIMEOUT || run->outcome.proven || run->outcome.linear.scale == 0) {
+    if (status == KNAP_TIMEOUT || proven || run->outcome.linear.scale == 0) {
         return status;
     }
     return core_finish(&run->arena, &run->goal, run->problem, &run->outcome.linear, run->open.items,
@@ -150,8 +144,7 @@ static knap_status core_solve(knap_job *job, const knap_problem *problem, unsign
     if (core_arena_open(&run.arena, job, ARENA_BYTES + ARENA_BYTES_PER_ITEM * small_count)) {
         run.open.items = core_take(&run.arena, problem->count, sizeof(core_item));
         if (run.open.items) {
-            load(&run);
-            status = solve_loaded(&run);
+            status = attempt_twice(&run);
         }
         core_give_back(&run.arena, run.open.items, problem->count, sizeof(core_item));
         core_arena_close(&run.arena);

@@ -102,6 +102,10 @@ int64_t core_weight_divisor(const core_subproblem *problem);
 /* Rounds the capacity and the target by the common divisors of the weights and the values. */
 void core_use_divisors(core_goal *goal, core_subproblem *problem);
 
+/* Lowers the bound of `linear`, the problem's own, to a value that its sets can have. */
+void core_bound_by_lattice(core_goal *goal, const core_subproblem *problem,
+                           const core_relaxation *linear);
+
 /* Bounds apart the sets with at most `break_count` items and those with more. The items are single
  * and do not all fit. It may leave the goal as it was. */
 knap_status core_bound_by_count(core_arena *arena, core_goal *goal, const core_subproblem *problem,

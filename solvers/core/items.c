@@ -32,10 +32,6 @@ static core_wide advantage(const core_item *a, const core_item *b) {
     return (core_wide)a->value * b->weight - (core_wide)b->value * a->weight;
 }
 
-static bool better(const core_item *a, const core_item *b) {
-    return (core_wide)a->value * b->weight > (core_wide)b->value * a->weight;
-}
-
 static void swap(core_item *a, core_item *b) {
     core_item held = *a;
     *a = *b;
@@ -46,7 +42,7 @@ static void insertion_sort(core_item *items, size_t count) {
     for (size_t i = 1; i < count; i++) {
         core_item item = items[i];
         size_t place = i;
-        for (; place > 0 && better(&item, &items[place - 1]); place--) {
+        for (; place > 0 && core_is_better(&item, &items[place - 1]); place--) {
             items[place] = items[place - 1];
         }
         items[place] = item;
@@ -63,7 +59,7 @@ static inline size_t list_misplaced(const core_item *first, ptrdiff_t stride, si
     for (size_t i = 0; i < count; i++) {
         const core_item *item = first + stride * (ptrdiff_t)i;
         offsets[found] = (uint8_t)i;
-        found += stride > 0 ? !better(item, &pivot) : !better(&pivot, item);
+        found += stride > 0 ? !core_is_better(item, &pivot) : !core_is_better(&pivot, item);
     }
     return found;
 }
@@ -125,9 +121,9 @@ size_t core_split(core_item *items, size_t count) {
     size_t a = position_in(0, 3, count);
     size_t b = position_in(1, 3, count);
     size_t c = position_in(2, 3, count);
-    bool a_over_b = better(&items[a], &items[b]);
-    bool b_over_c = better(&items[b], &items[c]);
-    bool a_over_c = better(&items[a], &items[c]);
+    bool a_over_b = core_is_better(&items[a], &items[b]);
+    bool b_over_c = core_is_better(&items[b], &items[c]);
+    bool a_over_c = core_is_better(&items[a], &items[c]);
     size_t outer = a_over_b == a_over_c ? c : a;
     return split_at(items, count, a_over_b == b_over_c ? b : outer);
 }
@@ -166,4 +162,14 @@ bool core_sort(const knap_job *job, core_item *items, size_t count) {
     }
     insertion_sort(items, count);
     return true;
+}
+
+bool core_all_fit(const core_subproblem *problem, int64_t *value) {
+    int64_t room = problem->capacity;
+    *value = problem->fixed_value;
+    for (size_t i = 0; i < problem->count && room >= 0; i++) {
+        room -= problem->items[i].weight;
+        *value += problem->items[i].value;
+    }
+    return room >= 0;
 }

@@ -45,6 +45,13 @@ static inline uint64_t core_hash(int64_t first, int64_t second) {
     return ((uint64_t)first * CORE_HASH_MIX + (uint64_t)second) * CORE_HASH_SPREAD;
 }
 
+static inline bool core_is_better(const core_item *a, const core_item *b) {
+    return (core_wide)a->value * b->weight > (core_wide)b->value * a->weight;
+}
+
+/* Whether the items fit all at once; if so, `value` is theirs plus the fixed value. */
+bool core_all_fit(const core_subproblem *problem, int64_t *value);
+
 /* Reorders at least 3 items so that none before the returned cut has a worse ratio than any after
  * it. Neither part is empty. */
 size_t core_split(core_item *items, size_t count);

@@ -42,16 +42,6 @@ typedef struct runner {
     core_search search;
 } runner;
 
-bool core_all_fit(const core_subproblem *problem, int64_t *value) {
-    int64_t room = problem->capacity;
-    *value = problem->fixed_value;
-    for (size_t i = 0; i < problem->count && room >= 0; i++) {
-        room -= problem->items[i].weight;
-        *value += problem->items[i].value;
-    }
-    return room >= 0;
-}
-
 static void retire(runner *entry, core_arena *arena, size_t count) {
     if (entry->open) {
         core_search_close(&entry->search);

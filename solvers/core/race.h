@@ -16,7 +16,4 @@ typedef struct core_outcome {
 knap_status core_race_kinds(core_arena *arena, core_goal *goal, const core_subproblem *problem,
                             uint64_t budget, unsigned char *chosen, core_outcome *outcome);
 
-/* Whether the items fit all at once; if so, `value` is theirs plus the fixed value. */
-bool core_all_fit(const core_subproblem *problem, int64_t *value);
-
 #endif

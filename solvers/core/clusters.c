@@ -1,0 +1,262 @@
+/* Where weights come in tight clusters, so do the weights of sets, and few of those clusters lie
+ * near the capacity. The linear bound does not see that: it fills any room with a fraction. Its
+ * slack then fixes nothing, and the search keeps thousands of states in each cluster of sums.
+ *
+ * A diagram (diagram.c) has one node for each such cluster, and so sorts the sets by the end that
+ * they lead to. The sets at one end weigh nearly the same, so a bound for them alone is tight:
+ *
+ *     U(end) = the least over p of  F + (the highest gain of a path to the end) + p * C
+ *
+ * The price p is found from tangents, as in cardinality.c. At that price most items are fixed
+ * (paths.c), and small trials settle the end. The end with the highest bound always goes next.
+ *
+ * The diagram's own size grows with the slack. So it too is built for a wish just under the bound
+ * at first, and again for lower ones until the optimum is found. */
+#include "clusters.h"
+
+#include <float.h>
+
+enum {
+    /* Weights that are looked at for clusters. More find rarer ones, and every hard solve pays. */
+    SAMPLE_SIZE = 64,
+    /* Clusters count if they lie this many times as far apart as the widest is wide. */
+    SEPARATION = 16,
+    /* The reach, in widths of a cluster. Less splits a cluster of sums over several nodes. More
+     * joins neighbouring clusters, which weakens the bound. */
+    REACH_WIDTHS = 8,
+    /* A larger diagram is given up. This many take 512 MiB, and a second or two to build. */
+    MOST_NODES = 1 << 26,
+    /* Each price costs a pass over the diagram. Stopping early only leaves the bound weaker. */
+    MAX_PRICES = 24
+};
+
+/* Heaviest first, as the ratio of an item whose value is its weight and whose weight is 1. */
+static bool sort_by_weight(const knap_job *job, core_item *items, size_t count, core_item *keys) {
+    for (size_t i = 0; i < count; i++) {
+        keys[i] = (core_item){1, items[i].weight, (uint32_t)i, 1};
+    }
+    if (!core_sort(job, keys, count)) {
+        return false;
+    }
+    for (size_t i = 0; i < count; i++) {
+        keys[i] = items[keys[i].id];
+    }
+    for (size_t i = 0; i < count; i++) {
+        items[i] = keys[i];
+    }
+    return true;
+}
+
+typedef struct clustering {
+    int64_t widest;
+    int64_t nearest; /* the least gap between two clusters; 0 if there is only one */
+    size_t joins;    /* of two different weights */
+} clustering;
+
+/* Neighbours at most `link` apart are in one cluster. The sample ends in a weight of 0. */
+static clustering cluster(const core_item *sample, size_t count, int64_t link) {
+    clustering found = {0, 0, 0};
+    int64_t width = 0;
+    for (size_t i = 0; i < count; i++) {
+        int64_t gap = sample[i].weight - sample[i + 1].weight;
+        if (gap <= link) {
+            width += gap;
+            found.widest = width > found.widest ? width : found.widest;
+            found.joins += gap > 0;
+        } else {
+            width = 0;
+            found.nearest = found.nearest && found.nearest < gap ? found.nearest : gap;
+        }
+    }
+    return found;
+}
+
+static bool suits_a_diagram(const core_subproblem *problem) {
+    core_wide total = 0;
+    for (size_t i = 0; i < problem->count; i++) {
+        total += problem->items[i].weight;
+    }
+    return total > problem->capacity && total <= CORE_DIAGRAM_WEIGHT;
+}
+
+int64_t core_cluster_reach(const knap_job *job, const core_subproblem *problem) {
+    core_item sample[SAMPLE_SIZE + 1];
+    core_item keys[SAMPLE_SIZE];
+    const size_t count = problem->count < SAMPLE_SIZE ? problem->count : SAMPLE_SIZE;
+    for (size_t i = 0; i < count; i++) {
+        sample[i] = problem->items[i * problem->count / count];
+    }
+    sample[count].weight = 0;
+    if (!sort_by_weight(job, sample, count, keys)) {
+        return 0;
+    }
+    for (clustering found = cluster(sample, count, 0); found.nearest > 0;
+         found = cluster(sample, count,
+                         found.nearest + (found.nearest < INT64_MAX / 2) * found.nearest)) {
+        if (found.joins >= count / 2 && found.widest <= found.nearest / SEPARATION) {
+            return suits_a_diagram(problem) ? REACH_WIDTHS * found.widest : 0;
+        }
+    }
+    return 0;
+}
+
+/* A best path at some price, which is a tangent to the bound as a function of the price. */
+typedef struct tangent {
+    int64_t weight, value;
+    double price;
+} tangent;
+
+typedef struct end {
+    int64_t upper;
+    tangent light, heavy; /* that fits and that does not, at the prices nearest each other */
+    core_relaxation price;
+    int prices_left;
+    int64_t gap; /* of its next trial */
+} end;
+
+typedef struct survey {
+    core_trials *run;
+    core_diagram diagram;
+    end *ends; /* from 1 */
+    core_path *rows;
+    core_ceiling *ceilings;
+    size_t ceilings_end; /* that they were found for, or 0 */
+    bool pays;
+} survey;
+
+static void learn(end *place, const core_subproblem *open, const core_relaxation *price,
+                  const core_path *path) {
+    tangent line = {path->weight, path->value, (double)price->price / (double)price->scale};
+    bool fits = path->weight <= open->capacity;
+    if (fits && line.price <= place->light.price) {
+        place->light = line;
+    } else if (!fits && line.price >= place->heavy.price) {
+        place->heavy = line;
+    }
+    int64_t bound = core_value_bound(open, price, path->gain);
+    place->upper = bound < place->upper ? bound : place->upper;
+}
+
+/* Each end starts with its lightest path and its most valuable. */
+static bool start_ends(survey *map) {
+    const core_subproblem *open = &map->run->open;
+    const core_relaxation by_weight = {.price = 1};
+    const core_relaxation by_value = {.scale = 1};
+    const core_path *paths = core_best_paths(&map->diagram, &by_weight, map->rows);
+    for (size_t at = 1; paths && at <= map->diagram.ends; at++) {
+        map->ends[at] =
+            (end){.upper = paths[at].weight <= open->capacity ? map->run->goal->upper : -1,
+                  .light = {paths[at].weight, paths[at].value, DBL_MAX},
+                  .price = by_value};
+    }
+    paths = paths ? core_best_paths(&map->diagram, &by_value, map->rows) : NULL;
+    for (size_t at = 1; paths && at <= map->diagram.ends; at++) {
+        learn(&map->ends[at], open, &by_value, &paths[at]);
+        map->ends[at].prices_left = paths[at].weight > open->capacity ? MAX_PRICES : 0;
+    }
+    return paths != NULL;
+}
+
+/* Tries the price at which the end's tangents cross. Every end learns from it. */
+static knap_status improve_price(survey *map, size_t chosen) {
+    end *place = &map->ends[chosen];
+    const core_item light = {.weight = place->light.weight, .value = place->light.value};
+    int64_t rise = place->heavy.value - light.value;
+    place->price =
+        (core_relaxation){place->heavy.weight - light.weight, .price = rise > 0 ? rise : 0};
+    const core_path *paths = core_best_paths(&map->diagram, &place->price, map->rows);
+    if (!paths) {
+        return KNAP_TIMEOUT;
+    }
+    /* No price gives a bound under the crossing, and values are whole. */
+    bool is_lowest = paths[chosen].gain - core_margin(&place->price, &light) < place->price.scale;
+    place->prices_left = is_lowest ? 0 : place->prices_left - 1;
+    for (size_t at = 1; at <= map->diagram.ends; at++) {
+        learn(&map->ends[at], &map->run->open, &place->price, &paths[at]);
+    }
+    return KNAP_OK;
+}
+
+static knap_status try_end(survey *map, size_t chosen, int64_t least_wish) {
+    core_trials *run = map->run;
+    end *place = &map->ends[chosen];
+    knap_status status = KNAP_OK;
+    if (map->ceilings_end != chosen) {
+        map->ceilings_end = chosen;
+        status = core_item_ceilings(&map->diagram, &place->price, chosen, map->rows, map->ceilings);
+    }
+    int64_t wish = place->upper - least_wish > place->gap ? place->upper - place->gap : least_wish;
+    if (status == KNAP_OK && core_trial_prepare(run, wish, map->ceilings)) {
+        /* A trial that is hardly smaller than the problem might be repeated for every end. */
+        map->pays = run->trial.count <= CORE_FEW_ITEMS || run->trial.count <= run->open.count / 2;
+        bool proven = false;
+        status = map->pays ? core_trial_solve(run, wish, CORE_NO_BUDGET, &proven) : status;
+    }
+    place->upper = wish - 1;
+    place->gap = core_wider_gap(place->gap);
+    return status;
+}
+
+/* Until no end can have a set worth the diagram's wish that beats the best. */
+static knap_status settle_ends(survey *map, int64_t wish) {
+    core_goal *goal = map->run->goal;
+    knap_status status = start_ends(map) ? KNAP_OK : KNAP_TIMEOUT;
+    while (status == KNAP_OK && map->pays) {
+        size_t highest = 1;
+        for (size_t at = 2; at <= map->diagram.ends; at++) {
+            highest = map->ends[at].upper > map->ends[highest].upper ? at : highest;
+        }
+        const end *place = &map->ends[highest];
+        int64_t least_wish = wish > goal->target ? wish : goal->target;
+        core_goal_cap(goal, place->upper < least_wish ? least_wish - 1 : place->upper);
+        if (place->upper < least_wish) {
+            break;
+        }
+        status =
+            place->prices_left ? improve_price(map, highest) : try_end(map, highest, least_wish);
+    }
+    return status;
+}
+
+static knap_status search_diagram(survey *map, int64_t wish) {
+    core_arena *arena = map->run->arena;
+    const size_t end_count = map->diagram.ends + 1;
+    const size_t row_count = 2 * (map->diagram.widest + 1);
+    const size_t item_count = map->run->open.count;
+    map->ends = core_take(arena, end_count, sizeof *map->ends);
+    map->rows = core_take(arena, row_count, sizeof *map->rows);
+    map->ceilings = core_take(arena, item_count, sizeof *map->ceilings);
+    map->ceilings_end = 0;
+    knap_status status =
+        map->ends && map->rows && map->ceilings ? settle_ends(map, wish) : KNAP_OUT_OF_MEMORY;
+    core_give_back(arena, map->ends, end_count, sizeof *map->ends);
+    core_give_back(arena, map->rows, row_count, sizeof *map->rows);
+    core_give_back(arena, map->ceilings, item_count, sizeof *map->ceilings);
+    return status;
+}
+
+knap_status core_solve_by_clusters(core_trials *run, int64_t reach) {
+    core_goal *goal = run->goal;
+    core_arena *arena = run->arena;
+    survey map = {.run = run, .pays = true};
+    knap_status status =
+        sort_by_weight(arena->job, run->open.items, run->open.count, run->trial.items)
+            ? KNAP_OK
+            : KNAP_TIMEOUT;
+    for (int64_t gap = 0; status == KNAP_OK && map.pays && !core_goal_met(goal);
+         gap = core_wider_gap(gap)) {
+        int64_t wish = goal->upper - goal->target > gap ? goal->upper - gap : goal->target;
+        arena->job->bound_so_far = goal->upper;
+        knap_job_tell(arena->job, goal->best);
+        size_t used = arena->used;
+        status = core_diagram_build(&map.diagram, arena, &run->open, wish, reach, MOST_NODES);
+        if (status == KNAP_OK && map.diagram.ends == 0) {
+            core_goal_cap(goal, wish - 1);
+        } else if (status == KNAP_OK) {
+            status = search_diagram(&map, wish);
+        }
+        core_diagram_close(&map.diagram);
+        arena->used = used;
+    }
+    return status == KNAP_OUT_OF_MEMORY ? KNAP_OK : status;
+}
