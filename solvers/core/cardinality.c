@@ -20,9 +20,14 @@
  * picks the price and the fee. The bound is added up in integers, and holds for any pick. */
 #include "goal.h"
 
+#include <math.h>
+
 enum {
     /* Each price costs a pass over the items. Stopping early only leaves the bound weaker. */
     MAX_PRICES = 24,
+    /* One item in this many is sampled, to narrow each pass's selection to a window. A larger
+     * sample gives a narrower window, and takes longer to select from itself. */
+    SAMPLE_STRIDE = 16,
     /* Each term of a bound stays under 2^124, so that eight of them add up within a signed
      * 128-bit integer, here and in the search. */
     TERM_BITS = 124
@@ -83,18 +88,80 @@ static void select_rank(ranked *entries, size_t count, size_t rank) {
     }
 }
 
+typedef struct rates {
+    double value, weight;
+} rates;
+
+static double margin_at(rates rate, const core_item *item) {
+    return (double)item->value * rate.value - (double)item->weight * rate.weight;
+}
+
+/* Margins between which that of the last item taken should lie. */
+typedef struct window {
+    double low, high;
+} window;
+
+static const window any_margin = {-INFINITY, INFINITY};
+
+static window find_window(const core_subproblem *problem, ranked *entries, size_t taken,
+                          rates rate) {
+    const size_t count = problem->count / SAMPLE_STRIDE;
+    for (size_t i = 0; i < count; i++) {
+        entries[i] = (ranked){margin_at(rate, &problem->items[i * SAMPLE_STRIDE]), i};
+    }
+    const size_t rank = taken / SAMPLE_STRIDE;
+    const size_t width = (size_t)sqrt((double)count) + 1;
+    window found = any_margin;
+    size_t above_low = count;
+    if (rank + width < count) {
+        above_low = rank + width;
+        select_rank(entries, count, above_low);
+        found.low = entries[above_low].margin;
+    }
+    if (rank > width) {
+        select_rank(entries, above_low, rank - width);
+        found.high = entries[rank - width].margin;
+    }
+    return found;
+}
+
+/* Takes the items above the window, and selects only among those in it. False if it missed. */
+static bool select_within(const core_subproblem *problem, ranked *entries, size_t taken, rates rate,
+                          window margins, selection *best) {
+    const core_item *items = problem->items;
+    selection sum = {0, 0, NULL};
+    size_t above = 0;
+    size_t within = 0;
+    for (size_t i = 0, count = problem->count; i < count; i++) {
+        const double margin = margin_at(rate, &items[i]);
+        const bool is_above = margin > margins.high;
+        above += is_above;
+        sum.weight += (uint64_t)(items[i].weight & -(int64_t)is_above);
+        sum.value += items[i].value & -(int64_t)is_above;
+        entries[within] = (ranked){margin, i};
+        within += (size_t)(margin >= margins.low) - is_above;
+    }
+    if (above >= taken || above + within < taken) {
+        return false;
+    }
+    const size_t rest = taken - above;
+    select_rank(entries, within, rest - 1);
+    for (size_t i = 0; i < rest; i++) {
+        sum.last = &items[entries[i].index];
+        sum.weight += sum.last->weight;
+        sum.value += sum.last->value;
+    }
+    *best = sum;
+    return true;
+}
+
 static selection best_items(const core_subproblem *problem, ranked *entries, size_t taken,
                             int64_t scale, int64_t price) {
-    const core_item *items = problem->items;
-    for (size_t i = 0; i < problem->count; i++) {
-        double worth = (double)items[i].value * (double)scale;
-        entries[i] = (ranked){worth - (double)items[i].weight * (double)price, i};
-    }
-    select_rank(entries, problem->count, taken - 1);
-    selection best = {0, 0, &items[entries[taken - 1].index]};
-    for (size_t i = 0; i < taken; i++) {
-        best.weight += items[entries[i].index].weight;
-        best.value += items[entries[i].index].value;
+    const rates rate = {(double)scale, (double)price};
+    window margins = find_window(problem, entries, taken, rate);
+    selection best;
+    while (!select_within(problem, entries, taken, rate, margins, &best)) {
+        margins = any_margin;
     }
     return best;
 }

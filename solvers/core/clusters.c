@@ -27,7 +27,12 @@ enum {
     /* A larger diagram is given up. This many take 512 MiB, and a second or two to build. */
     MOST_NODES = 1 << 26,
     /* Each price costs a pass over the diagram. Stopping early only leaves the bound weaker. */
-    MAX_PRICES = 24
+    MAX_PRICES = 24,
+    /* A diagram grows only in step with its gap, so overshooting costs less than another try. */
+    GAP_GROWTH = 4,
+    /* A diagram that grew by less than this factor with its gap has nearly stopped growing, so the
+     * next is built for the target. */
+    LEAST_GROWTH = 3
 };
 
 /* Heaviest first, as the ratio of an item whose value is its weight and whose weight is 1. */
@@ -188,12 +193,13 @@ static knap_status try_end(survey *map, size_t chosen, int64_t least_wish) {
     int64_t wish = place->upper - least_wish > place->gap ? place->upper - place->gap : least_wish;
     if (status == KNAP_OK && core_trial_prepare(run, wish, map->ceilings)) {
         /* A trial that is hardly smaller than the problem might be repeated for every end. */
-        map->pays = run->trial.count <= CORE_FEW_ITEMS || run->trial.count <= run->open.count / 2;
+        map->pays =
+            run->trial.count <= CORE_FEW_CLUSTERED || run->trial.count <= run->open.count / 2;
         bool proven = false;
         status = map->pays ? core_trial_solve(run, wish, CORE_NO_BUDGET, &proven) : status;
     }
     place->upper = wish - 1;
-    place->gap = core_wider_gap(place->gap);
+    place->gap = core_wider_gap(place->gap, GAP_GROWTH);
     return status;
 }
 
@@ -243,8 +249,8 @@ knap_status core_solve_by_clusters(core_trials *run, int64_t reach) {
         sort_by_weight(arena->job, run->open.items, run->open.count, run->trial.items)
             ? KNAP_OK
             : KNAP_TIMEOUT;
-    for (int64_t gap = 0; status == KNAP_OK && map.pays && !core_goal_met(goal);
-         gap = core_wider_gap(gap)) {
+    size_t last_built = 0;
+    for (int64_t gap = 0; status == KNAP_OK && map.pays && !core_goal_met(goal);) {
         int64_t wish = goal->upper - goal->target > gap ? goal->upper - gap : goal->target;
         arena->job->bound_so_far = goal->upper;
         knap_job_tell(arena->job, goal->best);
@@ -257,6 +263,9 @@ knap_status core_solve_by_clusters(core_trials *run, int64_t reach) {
         }
         core_diagram_close(&map.diagram);
         arena->used = used;
+        bool saturated = gap > reach && map.diagram.built < LEAST_GROWTH * last_built;
+        last_built = map.diagram.built;
+        gap = saturated ? INT64_MAX : core_wider_gap(gap, GAP_GROWTH);
     }
     return status == KNAP_OUT_OF_MEMORY ? KNAP_OK : status;
 }

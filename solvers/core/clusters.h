@@ -4,6 +4,11 @@
 
 #include "trial.h"
 
+enum {
+    /* The race is quick on this many items, however they cluster. */
+    CORE_FEW_CLUSTERED = 64
+};
+
 /* The distance within which sums of these weights count as alike, or 0 if they do not cluster. */
 int64_t core_cluster_reach(const knap_job *job, const core_subproblem *problem);
 

@@ -115,7 +115,8 @@ static knap_status attempt_twice(solve *run) {
     /* Batches hold only the copies that fit, so a band's would not bound the whole problem. */
     knap_status status =
         !banded && core_looks_repetitive(&run->open)
-            ? core_race_kinds(&run->arena, &run->goal, &run->open, budget + FIRST_GROUPED_WORK,
+            ? core_race_kinds(&run->arena, &run->goal, &run->open,
+                              (core_budget){budget + FIRST_GROUPED_WORK, CORE_UNLIMITED},
                               run->chosen, &run->outcome)
             : search_nearest(run, budget + FIRST_WORK);
     run->arena.used = used;

@@ -194,8 +194,8 @@ static knap_status add_layers(builder *run, size_t most_nodes) {
         if (knap_job_expired(diagram->arena->job)) {
             return KNAP_TIMEOUT;
         }
-        diagram->size += run->current.count;
-        if (diagram->size > most_nodes ||
+        diagram->built += run->current.count;
+        if (diagram->built > most_nodes ||
             !add_layer(run, &diagram->problem->items[i], &diagram->layers[i])) {
             return KNAP_OUT_OF_MEMORY;
         }
@@ -219,7 +219,6 @@ static bool remove_dead_ends(core_diagram *diagram) {
         renamed[end] = (uint32_t)end;
     }
     renaming[0] = 0;
-    diagram->size = 0;
     for (size_t i = diagram->problem->count; i-- > 0;) {
         core_layer *layer = &diagram->layers[i];
         uint32_t kept = 0;

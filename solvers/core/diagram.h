@@ -24,6 +24,7 @@ typedef struct core_diagram {
     size_t ends;        /* the nodes after the last layer, numbered from 1 */
     size_t widest;      /* the most nodes in a layer, or ends */
     size_t size;        /* the nodes in all the layers */
+    size_t built;       /* the same, with those that led to no end */
 } core_diagram;
 
 /* The problem's items must not all fit. Nodes whose lightest sets are within `reach` of each other

@@ -6,7 +6,7 @@
  * is sought, the less slack there is and the more items are fixed. So small trials come first,
  * each of which seeks only the sets worth at least
  *
- *     wish = U - gap,  for gap = 0, 3, 15, 63, ...
+ *     wish = U - gap,  for gap = 0, 1, 3, 7, ...
  *
  * A trial races to the end over the items that its wish leaves open (race.c). If it finds such a
  * set, the best that it finds is the optimum. If not, U falls to wish - 1. Once a trial would no
@@ -19,15 +19,28 @@
 #include "race.h"
 
 enum {
+    /* A search grows much faster than its gap, so overshooting costs more than another try. */
+    GAP_GROWTH = 2,
     /* A gap stays under one part in this many of the way from U to the target. A wider one has
      * nearly the slack of the full trial, and may still fail. */
-    GAP_SHARE = 4,
+    GAP_SHARE = 2,
     /* A trial must have over this many times the items of the last, so all those before it have
      * under 1/3 + 1/9 + ... = 1/2 of its items. Less would repeat nearly the same search. */
     TRIAL_GROWTH = 3,
+    /* The same after a trial so small that repeating it costs next to nothing. */
+    TINY_TRIAL_GROWTH = 2,
     /* A trial is small if it has under one part in this many of the full one's items. A larger
      * trial settles more problems, and wastes more when it fails. */
-    TRIAL_SHARE = 4
+    TRIAL_SHARE = 4,
+    /* If a trial finds a set so good that it fixes over one in this many of the full trial's items,
+     * the optimum is probably near. */
+    TELLING_SHARE = 8,
+    /* The next so many trials may then have any size above the last. More wastes time where the
+     * best set is already optimal. */
+    CREDIT = 3,
+    /* Diagrams for n items take some multiple of n^2 work. A race gets this multiple first. Less
+     * leaves races that were about to end, and more delays the diagrams. */
+    DIAGRAM_WORK = 64
 };
 
 static void fix_by_ratio(core_trials *run, const knap_problem *problem, core_relaxation linear) {
@@ -72,15 +85,17 @@ static knap_status tighten(core_trials *run) {
                : core_bound_by_count(run->arena, run->goal, &run->open, start.count);
 }
 
-/* The full trial. Where weights cluster it gets a budget at first, of about what the smallest
- * diagrams cost, and then goes on from whatever they have settled. */
+/* The full trial. Where weights cluster, a race that looks long gives way to the diagrams, and
+ * then goes on from whatever they have settled. */
 static knap_status solve_in_full(core_trials *run) {
     core_goal *goal = run->goal;
-    const size_t count = run->trial.count;
-    int64_t reach = count > CORE_FEW_ITEMS ? core_cluster_reach(run->arena->job, &run->open) : 0;
+    const uint64_t count = run->trial.count;
+    const int64_t reach =
+        count > CORE_FEW_CLUSTERED ? core_cluster_reach(run->arena->job, &run->open) : 0;
+    const uint64_t work = knap_size_product(count * count, DIAGRAM_WORK);
     bool proven = false;
     knap_status status = core_trial_solve(
-        run, goal->target, reach ? (uint64_t)count * count : CORE_NO_BUDGET, &proven);
+        run, goal->target, reach ? (core_budget){work, work} : CORE_NO_BUDGET, &proven);
     if (!reach || proven || status == KNAP_TIMEOUT) {
         return status;
     }
@@ -90,36 +105,60 @@ static knap_status solve_in_full(core_trials *run) {
                : status;
 }
 
+typedef struct course {
+    int64_t gap;
+    size_t tried; /* the items of the last trial */
+    size_t full;  /* and of the full one at that time */
+    int credit;
+} course;
+
+/* With the full trial prepared, prepares the next one to run. False if the time ran out. */
+static bool choose_trial(core_trials *run, course *so_far, int64_t *wish) {
+    const core_goal *goal = run->goal;
+    const size_t full = run->trial.count;
+    const bool told = full < so_far->full - so_far->full / TELLING_SHARE;
+    so_far->credit = told ? CREDIT : so_far->credit - (so_far->credit > 0);
+    so_far->full = full;
+    const size_t growth = so_far->tried < CORE_FEW_ITEMS / 2 ? TINY_TRIAL_GROWTH : TRIAL_GROWTH;
+    const size_t least = so_far->credit ? so_far->tried : growth * so_far->tried;
+    const size_t most = so_far->credit ? full : full / TRIAL_SHARE;
+    *wish = goal->target;
+    if (full <= CORE_FEW_ITEMS) {
+        return true;
+    }
+    for (; so_far->gap < (goal->upper - goal->target) / GAP_SHARE;
+         so_far->gap = core_wider_gap(so_far->gap, GAP_GROWTH)) {
+        if (core_expired_before(run->arena->job, run->open.count)) {
+            return false;
+        }
+        if (core_trial_prepare(run, goal->upper - so_far->gap, NULL) && run->trial.count > least) {
+            *wish = run->trial.count < most ? goal->upper - so_far->gap : *wish;
+            break;
+        }
+    }
+    if (*wish == goal->target) {
+        core_trial_prepare(run, *wish, NULL);
+    }
+    return true;
+}
+
 static knap_status solve_trials(core_trials *run) {
     core_goal *goal = run->goal;
-    size_t tried = 0;
-    int64_t gap = 0;
+    course so_far = {.gap = 0};
     while (!core_goal_met(goal) && core_trial_prepare(run, goal->target, NULL)) {
-        const size_t full = run->trial.count;
-        int64_t wish = goal->target;
-        for (; full > CORE_FEW_ITEMS && gap < (goal->upper - goal->target) / GAP_SHARE;
-             gap = core_wider_gap(gap)) {
-            if (core_expired_before(run->arena->job, run->open.count)) {
-                return KNAP_TIMEOUT;
-            }
-            if (core_trial_prepare(run, goal->upper - gap, NULL) &&
-                run->trial.count > TRIAL_GROWTH * tried) {
-                wish = run->trial.count < full / TRIAL_SHARE ? goal->upper - gap : wish;
-                break;
-            }
+        int64_t wish = 0;
+        if (!choose_trial(run, &so_far, &wish)) {
+            return KNAP_TIMEOUT;
         }
         if (wish == goal->target) {
-            if (full > CORE_FEW_ITEMS) {
-                core_trial_prepare(run, wish, NULL);
-            }
             return solve_in_full(run);
         }
-        tried = run->trial.count;
         bool proven = false;
         knap_status status = core_trial_solve(run, wish, CORE_NO_BUDGET, &proven);
         if (status != KNAP_OK) {
             return status;
         }
+        so_far.tried = run->trial.count;
         core_goal_cap(goal, wish - 1);
     }
     return KNAP_OK;

@@ -75,12 +75,15 @@ static runner *favourite(runner *runners) {
 }
 
 /* A search that is refused memory leaves its share to the other. */
-static knap_status run(runner *runners, core_arena *arena, size_t count, uint64_t budget,
+static knap_status run(runner *runners, core_arena *arena, size_t count, core_budget budget,
                        bool *proven) {
-    for (uint64_t spent = 0; spent < budget;) {
+    for (uint64_t spent = 0; spent < budget.work;) {
         runner *next = favourite(runners);
         if (!next) {
             return KNAP_OUT_OF_MEMORY;
+        }
+        if (outlook(&next->search) > budget.outlook) {
+            break;
         }
         uint64_t before = next->search.work;
         knap_status status =
@@ -97,7 +100,7 @@ static knap_status run(runner *runners, core_arena *arena, size_t count, uint64_
 }
 
 static knap_status search_both(core_arena *arena, core_goal *goal, const core_subproblem *problem,
-                               uint64_t budget, unsigned char *taken, core_outcome *outcome) {
+                               core_budget budget, unsigned char *taken, core_outcome *outcome) {
     static const core_order orders[RUNNERS] = {CORE_LARGEST_FIRST, CORE_NEAREST_FIRST};
     core_flips flips = {core_take(arena, problem->count, sizeof *flips.ids), 0, false};
     knap_status status = flips.ids ? KNAP_OK : KNAP_OUT_OF_MEMORY;
@@ -164,16 +167,16 @@ static knap_status solve_densely(core_arena *arena, core_goal *goal, const core_
     return status;
 }
 
-/* The work after which the table is the better bet; no budget if its rows are out of reach. */
+/* The work after which the table is the better bet; unlimited if its rows are out of reach. */
 static uint64_t dense_cost(const core_subproblem *problem) {
     int64_t row = problem->capacity / core_weight_divisor(problem);
-    return row > LONGEST_ROW ? CORE_NO_BUDGET
+    return row > LONGEST_ROW ? CORE_UNLIMITED
                              : problem->count * (uint64_t)row / CELLS_PER_STATE + LEAST_PATIENCE;
 }
 
 /* If it raises the goal, `taken` has a flag for each item. An item's id is its position. */
 static knap_status race(core_arena *arena, core_goal *goal, const core_subproblem *problem,
-                        uint64_t budget, unsigned char *taken, core_outcome *outcome) {
+                        core_budget budget, unsigned char *taken, core_outcome *outcome) {
     int64_t value = 0;
     outcome->proven = core_all_fit(problem, &value);
     if (outcome->proven) {
@@ -183,14 +186,15 @@ static knap_status race(core_arena *arena, core_goal *goal, const core_subproble
         }
         return KNAP_OK;
     }
-    uint64_t patience = budget == CORE_NO_BUDGET ? dense_cost(problem) : budget;
+    const bool to_the_end = budget.work == CORE_UNLIMITED;
+    const core_budget patience = {to_the_end ? dense_cost(problem) : budget.work, budget.outlook};
     knap_status status = search_both(arena, goal, problem, patience, taken, outcome);
-    if (outcome->proven || status == KNAP_TIMEOUT || budget != CORE_NO_BUDGET) {
+    if (outcome->proven || status == KNAP_TIMEOUT || !to_the_end) {
         return status;
     }
     bool out_of_patience = status == KNAP_OK;
     size_t refused_bytes = arena->job->result.refused_bytes;
-    status = patience != CORE_NO_BUDGET ? solve_densely(arena, goal, problem, taken) : status;
+    status = patience.work != CORE_UNLIMITED ? solve_densely(arena, goal, problem, taken) : status;
     if (status == KNAP_OUT_OF_MEMORY && out_of_patience) {
         return search_both(arena, goal, problem, CORE_NO_BUDGET, taken, outcome);
     }
@@ -202,7 +206,7 @@ static knap_status race(core_arena *arena, core_goal *goal, const core_subproble
 }
 
 knap_status core_race_kinds(core_arena *arena, core_goal *goal, const core_subproblem *problem,
-                            uint64_t budget, unsigned char *chosen, core_outcome *outcome) {
+                            core_budget budget, unsigned char *chosen, core_outcome *outcome) {
     core_kinds kinds;
     knap_status status = core_kinds_open(&kinds, arena, problem);
     size_t count = kinds.batches.count;

@@ -9,11 +9,18 @@ typedef struct core_outcome {
     core_relaxation linear; /* of the subproblem; left as it was if no search began */
 } core_outcome;
 
-#define CORE_NO_BUDGET UINT64_MAX
+#define CORE_UNLIMITED UINT64_MAX
 
-/* Groups equal items, and stops unproven after about `budget` work. If it raises the goal, it sets
- * chosen[id] for each of the items. */
+/* When a race stops unproven. */
+typedef struct core_budget {
+    uint64_t work;    /* once about this much is done */
+    uint64_t outlook; /* or once both searches look as if they need more than this */
+} core_budget;
+
+#define CORE_NO_BUDGET ((core_budget){CORE_UNLIMITED, CORE_UNLIMITED})
+
+/* Groups equal items. If it raises the goal, it sets chosen[id] for each of the items. */
 knap_status core_race_kinds(core_arena *arena, core_goal *goal, const core_subproblem *problem,
-                            uint64_t budget, unsigned char *chosen, core_outcome *outcome);
+                            core_budget budget, unsigned char *chosen, core_outcome *outcome);
 
 #endif

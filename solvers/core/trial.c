@@ -23,7 +23,7 @@ bool core_trial_prepare(core_trials *run, int64_t wish, const core_ceiling *ceil
     return trial.capacity >= 0;
 }
 
-knap_status core_trial_solve(core_trials *run, int64_t wish, uint64_t budget, bool *proven) {
+knap_status core_trial_solve(core_trials *run, int64_t wish, core_budget budget, bool *proven) {
     /* What bounds the trial need not bound the problem. */
     core_goal goal = *run->goal;
     run->arena->job->bound_so_far = goal.upper;

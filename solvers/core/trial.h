@@ -9,11 +9,7 @@
 enum {
     /* A trial of no more items than this is run as it is. Fewer would give small problems the cost
      * of setting up several trials. */
-    CORE_FEW_ITEMS = 64,
-    /* Each gap between the bound and the wish spans this many times as many values as the last: 1,
-     * 4, 16, ... Faster growth needs fewer tries, and overshoots the least gap that holds the
-     * optimum by more. */
-    CORE_GAP_GROWTH = 4
+    CORE_FEW_ITEMS = 24
 };
 
 typedef struct core_trials {
@@ -26,8 +22,10 @@ typedef struct core_trials {
     core_subproblem trial; /* those of them that the wish leaves open */
 } core_trials;
 
-static inline int64_t core_wider_gap(int64_t gap) {
-    return gap < INT64_MAX / CORE_GAP_GROWTH ? CORE_GAP_GROWTH * gap + (CORE_GAP_GROWTH - 1) : gap;
+/* The next gap between the bound and the wish spans `growth` times as many values. Faster growth
+ * needs fewer tries, and overshoots the least gap that holds the optimum by more. */
+static inline int64_t core_wider_gap(int64_t gap, int64_t growth) {
+    return gap < INT64_MAX / growth ? growth * gap + (growth - 1) : gap;
 }
 
 /* Fixes the items that the goal's cases allow it to, and the open items' ceilings if there are any.
@@ -35,7 +33,7 @@ static inline int64_t core_wider_gap(int64_t gap) {
 bool core_trial_prepare(core_trials *run, int64_t wish, const core_ceiling *ceilings);
 
 /* Raises the goal to the best set of the prepared trial, if that is worth the wish. `proven` is
- * false if the budget of work ran out first. */
-knap_status core_trial_solve(core_trials *run, int64_t wish, uint64_t budget, bool *proven);
+ * false if the budget ran out first. */
+knap_status core_trial_solve(core_trials *run, int64_t wish, core_budget budget, bool *proven);
 
 #endif

@@ -38,6 +38,14 @@ static core_relaxation linear_bound(bench *b) {
     return queue.linear;
 }
 
+static uint64_t work_for(const test_case *c) {
+    knap_problem problem = problem_of(c);
+    unsigned char chosen[MOST_ITEMS];
+    knap_result result = KNAP_RESULT_INIT;
+    assert_int_equal(knap_solve(&knap_core_solver, &problem, NULL, chosen, &result), KNAP_OK);
+    return result.work;
+}
+
 static void the_lattice_bound_holds_and_is_often_met(void **state) {
     (void)state;
     test_case c;
@@ -67,6 +75,65 @@ static void the_lattice_bound_holds_and_is_often_met(void **state) {
         }
     }
     assert_true(closed > seeds(50));
+}
+
+static int by_falling_size(const void *a, const void *b) {
+    return (*(const double *)a < *(const double *)b) - (*(const double *)a > *(const double *)b);
+}
+
+/* L(p) of cardinality.c, by sorting. */
+static double bound_at_price(const core_subproblem *open, size_t taken, double price) {
+    double margins[MOST_ITEMS];
+    for (size_t i = 0; i < open->count; i++) {
+        margins[i] = (double)open->items[i].value - price * (double)open->items[i].weight;
+    }
+    qsort(margins, open->count, sizeof *margins, by_falling_size);
+    double bound = price * (double)open->capacity;
+    for (size_t i = 0; i < taken; i++) {
+        bound += margins[i];
+    }
+    return bound;
+}
+
+static void the_sampled_window_finds_the_best_cardinality_bound(void **state) {
+    (void)state;
+    test_case c;
+    bench b;
+    size_t compared = 0;
+    for (uint64_t seed = 0; seed < seeds(40); seed++) {
+        make_shaped(&c, seed * SHAPES + ALMOST_STRONGLY_CORRELATED, 20 + seed * 37 % 380, 10000);
+        core_queue queue;
+        core_break start;
+        if (!set_up(&b, &c, NULL) || !core_queue_start(&queue, &b.job, &b.open, false, &start)) {
+            continue;
+        }
+        linear_bound(&b);
+        assert_int_equal(core_bound_by_count(&b.arena, &b.goal, &b.open, start.count), KNAP_OK);
+        if (b.goal.case_count == 1 && b.goal.cases[0].fee > 0) {
+            double low = 0, high = 1000;
+            for (int i = 0; i < 64; i++) {
+                double left = (2 * low + high) / 3, right = (low + 2 * high) / 3;
+                bool rises = bound_at_price(&b.open, start.count, left) <
+                             bound_at_price(&b.open, start.count, right);
+                *(rises ? &high : &low) = rises ? right : left;
+            }
+            double least = bound_at_price(&b.open, start.count, low);
+            assert_in_range(b.goal.upper, (int64_t)(least - 0.1), (int64_t)(least + 0.1));
+            compared++;
+        }
+    }
+    assert_true(compared > seeds(20));
+}
+
+static void trials_close_in_on_an_optimum_just_under_the_bound(void **state) {
+    (void)state;
+    test_case c;
+    uint64_t work = 0;
+    for (uint64_t seed = 0; seed < 40; seed++) {
+        make_shaped(&c, seed * SHAPES + ALMOST_STRONGLY_CORRELATED, 400, 10000);
+        work += work_for(&c);
+    }
+    assert_true(work < 2000000);
 }
 
 /* Whether the diagrams proved the optimum. They must bracket it in any case. */
@@ -149,12 +216,24 @@ static void clustered_problems_match_the_textbook(void **state) {
 static void many_clusters_take_little_work(void **state) {
     (void)state;
     test_case c = {.count = 400, .capacity = 10000000000};
-    make_clustered(&c, 1, 14, 200);
-    knap_problem problem = problem_of(&c);
-    unsigned char chosen[MOST_ITEMS];
-    knap_result result = KNAP_RESULT_INIT;
-    assert_int_equal(knap_solve(&knap_core_solver, &problem, NULL, chosen, &result), KNAP_OK);
-    assert_true(result.work < 20000000);
+    uint64_t work = 0;
+    for (uint64_t seed = 0; seed < 3; seed++) {
+        make_clustered(&c, seed, 14, 200);
+        work += work_for(&c);
+    }
+    assert_true(work < 50000000);
+}
+
+/* The bound is far above the optimum, so trials only waste work; and the race is short. */
+static void few_clusters_are_left_to_the_race(void **state) {
+    (void)state;
+    test_case c = {.count = 400, .capacity = 10000000000};
+    uint64_t work = 0;
+    for (uint64_t seed = 0; seed < 6; seed++) {
+        make_clustered(&c, seed, 6, 200);
+        work += work_for(&c);
+    }
+    assert_true(work < 1400000);
 }
 
 static void a_band_has_the_linear_bound_of_the_whole(void **state) {
@@ -232,10 +311,13 @@ static void the_best_set_may_flip_items_outside_the_band(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_lattice_bound_holds_and_is_often_met),
+        cmocka_unit_test(the_sampled_window_finds_the_best_cardinality_bound),
+        cmocka_unit_test(trials_close_in_on_an_optimum_just_under_the_bound),
         cmocka_unit_test(diagrams_are_exact_at_any_reach),
         cmocka_unit_test(diagrams_survive_the_refusal_of_each_request),
         cmocka_unit_test(clustered_problems_match_the_textbook),
         cmocka_unit_test(many_clusters_take_little_work),
+        cmocka_unit_test(few_clusters_are_left_to_the_race),
         cmocka_unit_test(a_band_has_the_linear_bound_of_the_whole),
         cmocka_unit_test(the_best_set_may_flip_items_outside_the_band),
     };
