@@ -6,6 +6,7 @@ exit status is 0 if every budget is refused memory and fit is not, and otherwise
 
 import argparse
 import multiprocessing
+import os
 import resource
 import sys
 from concurrent.futures import ProcessPoolExecutor
@@ -52,13 +53,15 @@ def main() -> int:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter
     )
-    parser.add_argument("--process-mb", type=int, default=2000, help="the process's limit")
+    parser.add_argument("--process-mb", type=int, default=1600, help="the process's limit")
     parser.add_argument("--peak", default="800MB", help="the limit that fit is given")
     parser.add_argument("--batch", type=int, default=128, help="sequences of 256 tokens")
     parser.add_argument("--backend", default="inductor", help="of torch.compile")
     options = parser.parse_args()
     # The package's sources beside this file have no libknap, so the installed one must come first.
     sys.path.append(sys.path.pop(0))
+    # Otherwise glibc keeps tensors of up to 32 MiB in its heap, and chance decides what holes cost.
+    os.environ["MALLOC_MMAP_THRESHOLD_"] = "1000000"
     ways = (None, *BUDGETS)
     trained = []
     spawning = multiprocessing.get_context("spawn")
