@@ -20,6 +20,7 @@
  * picks the price and the fee. The bound is added up in integers, and holds for any pick. */
 #include "goal.h"
 
+#include <float.h>
 #include <math.h>
 
 enum {
@@ -197,7 +198,9 @@ static verdict relax(const knap_job *job, const core_goal *goal, const core_subp
                      ranked *entries, size_t taken, bool at_most, core_relaxation *relaxation) {
     selection light = best_items(problem, entries, taken, 0, 1);
     if (light.weight > problem->capacity) {
-        return at_most ? UNKNOWN : IMPOSSIBLE;
+        /* They were ranked as doubles, so other items may be lighter by a rounding error. */
+        core_wide least_weight = light.weight - (light.weight >> (DBL_MANT_DIG - 2));
+        return !at_most && least_weight > problem->capacity ? IMPOSSIBLE : UNKNOWN;
     }
     *relaxation = (core_relaxation){.scale = 1};
     selection heavy = best_items(problem, entries, taken, 1, 0);

@@ -24,7 +24,8 @@ enum {
     /* The reach, in widths of a cluster. Less splits a cluster of sums over several nodes. More
      * joins neighbouring clusters, which weakens the bound. */
     REACH_WIDTHS = 8,
-    /* A larger diagram is given up. This many take 512 MiB, and a second or two to build. */
+    /* A larger diagram is given up. This many take 512 MiB and a second or two to build, and up to
+     * 1 GiB more for the ceilings. */
     MOST_NODES = 1 << 26,
     /* Each price costs a pass over the diagram. Stopping early only leaves the bound weaker. */
     MAX_PRICES = 24,
@@ -54,7 +55,7 @@ static bool sort_by_weight(const knap_job *job, core_item *items, size_t count, 
 
 typedef struct clustering {
     int64_t widest;
-    int64_t nearest; /* the least gap between two clusters; 0 if there is only one */
+    int64_t nearest; /* the least distance between two clusters; 0 if there is only one */
     size_t joins;    /* of two different weights */
 } clustering;
 
@@ -63,14 +64,14 @@ static clustering cluster(const core_item *sample, size_t count, int64_t link) {
     clustering found = {0, 0, 0};
     int64_t width = 0;
     for (size_t i = 0; i < count; i++) {
-        int64_t gap = sample[i].weight - sample[i + 1].weight;
-        if (gap <= link) {
-            width += gap;
+        int64_t distance = sample[i].weight - sample[i + 1].weight;
+        if (distance <= link) {
+            width += distance;
             found.widest = width > found.widest ? width : found.widest;
-            found.joins += gap > 0;
+            found.joins += distance > 0;
         } else {
             width = 0;
-            found.nearest = found.nearest && found.nearest < gap ? found.nearest : gap;
+            found.nearest = found.nearest && found.nearest < distance ? found.nearest : distance;
         }
     }
     return found;
@@ -126,6 +127,7 @@ typedef struct survey {
     core_path *rows;
     core_ceiling *ceilings;
     size_t ceilings_end; /* that they were found for, or 0 */
+    size_t full;         /* the items of the full trial */
     bool pays;
 } survey;
 
@@ -192,9 +194,8 @@ static knap_status try_end(survey *map, size_t chosen, int64_t least_wish) {
     }
     int64_t wish = place->upper - least_wish > place->gap ? place->upper - place->gap : least_wish;
     if (status == KNAP_OK && core_trial_prepare(run, wish, map->ceilings)) {
-        /* A trial that is hardly smaller than the problem might be repeated for every end. */
-        map->pays =
-            run->trial.count <= CORE_FEW_CLUSTERED || run->trial.count <= run->open.count / 2;
+        /* A trial that is hardly smaller than the full one might be repeated for every end. */
+        map->pays = run->trial.count <= CORE_FEW_CLUSTERED || run->trial.count <= map->full / 2;
         bool proven = false;
         status = map->pays ? core_trial_solve(run, wish, CORE_NO_BUDGET, &proven) : status;
     }
@@ -244,7 +245,8 @@ static knap_status search_diagram(survey *map, int64_t wish) {
 knap_status core_solve_by_clusters(core_trials *run, int64_t reach) {
     core_goal *goal = run->goal;
     core_arena *arena = run->arena;
-    survey map = {.run = run, .pays = true};
+    core_trial_prepare(run, goal->target, NULL);
+    survey map = {.run = run, .full = run->trial.count, .pays = true};
     knap_status status =
         sort_by_weight(arena->job, run->open.items, run->open.count, run->trial.items)
             ? KNAP_OK
@@ -263,6 +265,7 @@ knap_status core_solve_by_clusters(core_trials *run, int64_t reach) {
         }
         core_diagram_close(&map.diagram);
         arena->used = used;
+        /* Until the gap is as large as the noise within a node, it hardly changes the size. */
         bool saturated = gap > reach && map.diagram.built < LEAST_GROWTH * last_built;
         last_built = map.diagram.built;
         gap = saturated ? INT64_MAX : core_wider_gap(gap, GAP_GROWTH);

@@ -5,7 +5,8 @@
 #include "trial.h"
 
 enum {
-    /* The race is quick on this many items, however they cluster. */
+    /* No more items than this are left to the race: too few share a cluster for a diagram to pay.
+     */
     CORE_FEW_CLUSTERED = 64
 };
 

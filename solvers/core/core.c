@@ -9,6 +9,9 @@
  * groups them and races two orders instead (race.c), with FIRST_GROUPED_WORK in place of
  * FIRST_WORK.
  *
+ * A band of a large problem is never grouped, and its best set is proven only if it meets the
+ * linear bound.
+ *
  * If that proves nothing, the best set that it found still fixes items for the second attempt,
  * which pays for stronger bounds and runs to the end (finish.c). */
 #include "core.h"

@@ -207,11 +207,11 @@ static knap_status add_layers(builder *run, size_t most_nodes) {
 }
 
 /* From the last layer back. `renamed` has the new number of each node of the layer after. */
-static bool remove_dead_ends(core_diagram *diagram) {
+static knap_status remove_dead_ends(core_diagram *diagram) {
     const size_t row = diagram->widest + 1;
     uint32_t *rows = core_take(diagram->arena, 2 * row, sizeof *rows);
     if (!rows) {
-        return false;
+        return KNAP_OUT_OF_MEMORY;
     }
     uint32_t *renamed = rows;
     uint32_t *renaming = rows + row;
@@ -219,8 +219,10 @@ static bool remove_dead_ends(core_diagram *diagram) {
         renamed[end] = (uint32_t)end;
     }
     renaming[0] = 0;
-    for (size_t i = diagram->problem->count; i-- > 0;) {
+    bool in_time = true;
+    for (size_t i = diagram->problem->count; in_time && i-- > 0;) {
         core_layer *layer = &diagram->layers[i];
+        in_time = !core_expired_before(diagram->arena->job, layer->count);
         uint32_t kept = 0;
         for (size_t at = 1; at <= layer->count; at++) {
             core_node node = {
@@ -236,7 +238,7 @@ static bool remove_dead_ends(core_diagram *diagram) {
         renaming = used;
     }
     core_give_back(diagram->arena, rows, 2 * row, sizeof *rows);
-    return true;
+    return in_time ? KNAP_OK : KNAP_TIMEOUT;
 }
 
 knap_status core_diagram_build(core_diagram *diagram, core_arena *arena,
@@ -255,10 +257,7 @@ knap_status core_diagram_build(core_diagram *diagram, core_arena *arena,
     core_give_back(arena, run.corners, count + 1, sizeof(corner));
     core_give_back(arena, run.current.at, run.current.capacity, sizeof(span));
     core_give_back(arena, run.next.at, run.next.capacity, sizeof(span));
-    if (status == KNAP_OK && diagram->ends > 0 && !remove_dead_ends(diagram)) {
-        return KNAP_OUT_OF_MEMORY;
-    }
-    return status;
+    return status == KNAP_OK && diagram->ends > 0 ? remove_dead_ends(diagram) : status;
 }
 
 void core_diagram_close(core_diagram *diagram) {

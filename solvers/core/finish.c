@@ -24,8 +24,8 @@ enum {
     /* A gap stays under one part in this many of the way from U to the target. A wider one has
      * nearly the slack of the full trial, and may still fail. */
     GAP_SHARE = 2,
-    /* A trial must have over this many times the items of the last, so all those before it have
-     * under 1/3 + 1/9 + ... = 1/2 of its items. Less would repeat nearly the same search. */
+    /* Without credit (below), a trial needs over this many times the items of the last. Less would
+     * repeat nearly the same search. */
     TRIAL_GROWTH = 3,
     /* The same after a trial so small that repeating it costs next to nothing. */
     TINY_TRIAL_GROWTH = 2,
@@ -38,8 +38,8 @@ enum {
     /* The next so many trials may then have any size above the last. More wastes time where the
      * best set is already optimal. */
     CREDIT = 3,
-    /* Diagrams for n items take some multiple of n^2 work. A race gets this multiple first. Less
-     * leaves races that were about to end, and more delays the diagrams. */
+    /* Diagrams for n open items take some multiple of n^2 work. A race gets this multiple first.
+     * Less leaves races that were about to end, and more delays the diagrams. */
     DIAGRAM_WORK = 64
 };
 
@@ -85,14 +85,16 @@ static knap_status tighten(core_trials *run) {
                : core_bound_by_count(run->arena, run->goal, &run->open, start.count);
 }
 
-/* The full trial. Where weights cluster, a race that looks long gives way to the diagrams, and
- * then goes on from whatever they have settled. */
+/* The full trial. Where weights cluster and the table is dear, a race that looks long gives way to
+ * the diagrams. If they do not finish, it starts again with their best set and bound. */
 static knap_status solve_in_full(core_trials *run) {
     core_goal *goal = run->goal;
-    const uint64_t count = run->trial.count;
+    const uint64_t work =
+        knap_size_product((uint64_t)run->open.count * run->open.count, DIAGRAM_WORK);
     const int64_t reach =
-        count > CORE_FEW_CLUSTERED ? core_cluster_reach(run->arena->job, &run->open) : 0;
-    const uint64_t work = knap_size_product(count * count, DIAGRAM_WORK);
+        run->trial.count > CORE_FEW_CLUSTERED && core_dense_cost(&run->trial) > work
+            ? core_cluster_reach(run->arena->job, &run->open)
+            : 0;
     bool proven = false;
     knap_status status = core_trial_solve(
         run, goal->target, reach ? (core_budget){work, work} : CORE_NO_BUDGET, &proven);

@@ -11,7 +11,7 @@
 void core_load_all(const knap_problem *problem, unsigned char *chosen, core_subproblem *open);
 
 /* Lists only a band of items around the break item, and takes those of a better ratio. False, with
- * `chosen` all zero, if the band missed the break item. */
+ * `chosen` all zero, if the band missed the break item or the time ran out. */
 bool core_load_band(const knap_job *job, const knap_problem *problem, size_t sample_size,
                     unsigned char *chosen, core_subproblem *open);
 

@@ -72,8 +72,8 @@ static core_wide higher(core_wide a, core_wide b) {
 }
 
 /* Fills in H for the ends and then each layer before them, each with its place 0, from `past`
- * downwards. */
-static void find_gains_ahead(const core_diagram *diagram, const core_relaxation *price, size_t end,
+ * downwards. False if the time ran out. */
+static bool find_gains_ahead(const core_diagram *diagram, const core_relaxation *price, size_t end,
                              core_wide *past) {
     core_wide *after = past - (diagram->ends + 1);
     for (size_t at = 0; at <= diagram->ends; at++) {
@@ -81,6 +81,9 @@ static void find_gains_ahead(const core_diagram *diagram, const core_relaxation 
     }
     for (size_t i = diagram->problem->count; i-- > 0;) {
         const core_layer *layer = &diagram->layers[i];
+        if (core_expired_before(diagram->arena->job, layer->count)) {
+            return false;
+        }
         const core_wide gain = core_margin(price, &diagram->problem->items[i]);
         core_wide *here = after - (layer->count + 1);
         here[0] = NO_GAIN;
@@ -91,6 +94,7 @@ static void find_gains_ahead(const core_diagram *diagram, const core_relaxation 
         after = here;
     }
     diagram->arena->job->result.work += diagram->size;
+    return true;
 }
 
 knap_status core_item_ceilings(const core_diagram *diagram, const core_relaxation *price,
@@ -101,10 +105,9 @@ knap_status core_item_ceilings(const core_diagram *diagram, const core_relaxatio
     if (!gains) {
         return KNAP_OUT_OF_MEMORY;
     }
-    find_gains_ahead(diagram, price, end, gains + places);
+    bool in_time = find_gains_ahead(diagram, price, end, gains + places);
     rows[1] = (core_path){0, 0, 0};
     const core_wide *ahead = gains;
-    bool in_time = true;
     for (size_t i = 0; i < problem->count && in_time; i++) {
         const core_layer *layer = &diagram->layers[i];
         const core_path *behind = row_before(diagram, rows, i);

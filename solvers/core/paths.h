@@ -21,8 +21,8 @@ typedef struct core_ceiling {
 int64_t core_value_bound(const core_subproblem *problem, const core_relaxation *price,
                          core_wide gain);
 
-/* `rows` has room for twice `widest` + 1. Returns the row that has the path of the highest gain to
- * each end, or NULL if the time ran out. */
+/* `rows` has room for 2 * (`widest` + 1) paths. Returns the row that has the path of the highest
+ * gain to each end, or NULL if the time ran out. */
 const core_path *core_best_paths(const core_diagram *diagram, const core_relaxation *price,
                                  core_path *rows);
 

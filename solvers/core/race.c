@@ -167,8 +167,7 @@ static knap_status solve_densely(core_arena *arena, core_goal *goal, const core_
     return status;
 }
 
-/* The work after which the table is the better bet; unlimited if its rows are out of reach. */
-static uint64_t dense_cost(const core_subproblem *problem) {
+uint64_t core_dense_cost(const core_subproblem *problem) {
     int64_t row = problem->capacity / core_weight_divisor(problem);
     return row > LONGEST_ROW ? CORE_UNLIMITED
                              : problem->count * (uint64_t)row / CELLS_PER_STATE + LEAST_PATIENCE;
@@ -187,7 +186,8 @@ static knap_status race(core_arena *arena, core_goal *goal, const core_subproble
         return KNAP_OK;
     }
     const bool to_the_end = budget.work == CORE_UNLIMITED;
-    const core_budget patience = {to_the_end ? dense_cost(problem) : budget.work, budget.outlook};
+    const core_budget patience = {to_the_end ? core_dense_cost(problem) : budget.work,
+                                  budget.outlook};
     knap_status status = search_both(arena, goal, problem, patience, taken, outcome);
     if (outcome->proven || status == KNAP_TIMEOUT || !to_the_end) {
         return status;

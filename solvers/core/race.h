@@ -19,6 +19,9 @@ typedef struct core_budget {
 
 #define CORE_NO_BUDGET ((core_budget){CORE_UNLIMITED, CORE_UNLIMITED})
 
+/* The work after which the table is the better bet; unlimited if its rows are out of reach. */
+uint64_t core_dense_cost(const core_subproblem *problem);
+
 /* Groups equal items. If it raises the goal, it sets chosen[id] for each of the items. */
 knap_status core_race_kinds(core_arena *arena, core_goal *goal, const core_subproblem *problem,
                             core_budget budget, unsigned char *chosen, core_outcome *outcome);

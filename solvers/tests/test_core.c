@@ -88,6 +88,30 @@ static void matches_the_textbook_at_any_magnitude(void **state) {
     }
 }
 
+/* The weights are one huge number plus a rest, so doubles cannot tell which are the lightest. One
+ * item more than the break solution fits only if it is among them. */
+static void weights_may_differ_below_the_precision_of_doubles(void **state) {
+    (void)state;
+    enum {
+        FITTING = 20,
+        SPARE = 100
+    };
+    const int64_t huge = (int64_t)1 << 58;
+    test_case c = {.count = 200, .capacity = FITTING * huge + SPARE};
+    for (c.seed = 0; c.seed < seeds(4); c.seed++) {
+        uint64_t random = c.seed;
+        /* The same problem, with a number that is still larger than any sum of rests. */
+        test_case small = {.count = c.count, .capacity = FITTING * 1000 + SPARE};
+        for (size_t i = 0; i < c.count; i++) {
+            int64_t rest = draw(&random, 31);
+            c.weights[i] = huge + rest;
+            small.weights[i] = 1000 + rest;
+            c.values[i] = small.values[i] = 1000000 + 100 * rest + draw(&random, 50);
+        }
+        assert_core_solves(&c, textbook_optimum(&small));
+    }
+}
+
 /* Weights are multiples of 3 but for the lightest item, and the capacity is 2 over one: no bound
  * closes the gap, so every item enters the search, and the best set lies far from the break. */
 static void make_stubborn(test_case *c, uint64_t seed, size_t count, int64_t range) {
@@ -305,6 +329,7 @@ int main(void) {
         cmocka_unit_test(matches_brute_force),
         cmocka_unit_test(progress_and_a_stop_bracket_the_optimum),
         cmocka_unit_test(weights_may_add_up_past_64_bits),
+        cmocka_unit_test(weights_may_differ_below_the_precision_of_doubles),
         cmocka_unit_test(matches_the_textbook_at_any_magnitude),
         cmocka_unit_test(turns_to_the_table_when_states_are_dense),
         cmocka_unit_test(surplus_copies_do_not_hide_the_rest),
