@@ -11,7 +11,8 @@
  *
  * L is convex, and each such set gives a tangent to it, which falls if the set is too heavy and
  * rises if it is light enough. To find the lowest point, start with the m most valuable items
- * and the m lightest, and try the price at which their tangents cross:
+ * and m that fit (the break solution, or else the lightest), and try the price at which their
+ * tangents cross:
  *
  *     p = (V_heavy - V_light) / (W_heavy - W_light)
  *
@@ -195,12 +196,16 @@ typedef enum verdict {
 } verdict;
 
 static verdict relax(const knap_job *job, const core_goal *goal, const core_subproblem *problem,
-                     ranked *entries, size_t taken, bool at_most, core_relaxation *relaxation) {
-    selection light = best_items(problem, entries, taken, 0, 1);
+                     ranked *entries, const core_break *start, bool at_most,
+                     core_relaxation *relaxation) {
+    const size_t taken = start->count + !at_most;
+    selection light = at_most ? (selection){problem->capacity - start->room,
+                                            start->value - problem->fixed_value, NULL}
+                              : best_items(problem, entries, taken, 0, 1);
     if (light.weight > problem->capacity) {
         /* They were ranked as doubles, so other items may be lighter by a rounding error. */
         core_wide least_weight = light.weight - (light.weight >> (DBL_MANT_DIG - 2));
-        return !at_most && least_weight > problem->capacity ? IMPOSSIBLE : UNKNOWN;
+        return least_weight > problem->capacity ? IMPOSSIBLE : UNKNOWN;
     }
     *relaxation = (core_relaxation){.scale = 1};
     selection heavy = best_items(problem, entries, taken, 1, 0);
@@ -228,8 +233,8 @@ static verdict relax(const knap_job *job, const core_goal *goal, const core_subp
 }
 
 knap_status core_bound_by_count(core_arena *arena, core_goal *goal, const core_subproblem *problem,
-                                size_t break_count) {
-    if (break_count == 0 || break_count >= problem->count) {
+                                const core_break *start) {
+    if (start->count == 0 || start->count >= problem->count) {
         return KNAP_OK;
     }
     ranked *entries = core_take(arena, problem->count, sizeof *entries);
@@ -241,7 +246,7 @@ knap_status core_bound_by_count(core_arena *arena, core_goal *goal, const core_s
     verdict found = BOUNDED;
     for (size_t extra = 0; extra < CORE_MAX_CASES && found != UNKNOWN; extra++) {
         core_relaxation *relaxation = &goal->cases[cases];
-        found = relax(arena->job, goal, problem, entries, break_count + extra, !extra, relaxation);
+        found = relax(arena->job, goal, problem, entries, start, !extra, relaxation);
         if (found == BOUNDED) {
             core_wide bound = relaxation->bound / relaxation->scale;
             upper = bound > upper ? bound : upper;

@@ -127,7 +127,6 @@ typedef struct survey {
     core_path *rows;
     core_ceiling *ceilings;
     size_t ceilings_end; /* that they were found for, or 0 */
-    size_t full;         /* the items of the full trial */
     bool pays;
 } survey;
 
@@ -195,7 +194,8 @@ static knap_status try_end(survey *map, size_t chosen, int64_t least_wish) {
     int64_t wish = place->upper - least_wish > place->gap ? place->upper - place->gap : least_wish;
     if (status == KNAP_OK && core_trial_prepare(run, wish, map->ceilings)) {
         /* A trial that is hardly smaller than the full one might be repeated for every end. */
-        map->pays = run->trial.count <= CORE_FEW_CLUSTERED || run->trial.count <= map->full / 2;
+        map->pays =
+            run->trial.count <= CORE_FEW_CLUSTERED || run->trial.count <= run->open.count / 2;
         bool proven = false;
         status = map->pays ? core_trial_solve(run, wish, CORE_NO_BUDGET, &proven) : status;
     }
@@ -245,8 +245,7 @@ static knap_status search_diagram(survey *map, int64_t wish) {
 knap_status core_solve_by_clusters(core_trials *run, int64_t reach) {
     core_goal *goal = run->goal;
     core_arena *arena = run->arena;
-    core_trial_prepare(run, goal->target, NULL);
-    survey map = {.run = run, .full = run->trial.count, .pays = true};
+    survey map = {.run = run, .pays = true};
     knap_status status =
         sort_by_weight(arena->job, run->open.items, run->open.count, run->trial.items)
             ? KNAP_OK

@@ -6,8 +6,7 @@
  *     FIRST_WORK_PER_ITEM * n + FIRST_WORK
  *
  * units of work. It goes outwards from the break item (search.c). If many items are equal, it
- * groups them and races two orders instead (race.c), with FIRST_GROUPED_WORK in place of
- * FIRST_WORK.
+ * groups them and races two orders instead (race.c), with a larger budget.
  *
  * A band of a large problem is never grouped, and its best set is proven only if it meets the
  * linear bound.
@@ -32,12 +31,13 @@ enum {
      * calls are then small beside a pass over the items, and which can take them back. */
     ARENA_MAX_ITEMS = 4096,
     /* The first attempt's budget is about what preparing the second costs: a fixed part and a
-     * few passes over the items. With less, easy problems pay for bounds that they do not need.
+     * part for each item. With less, easy problems pay for bounds that they do not need.
      * With more, hard ones search for longer without them. */
     FIRST_WORK = 2000,
-    FIRST_WORK_PER_ITEM = 3,
+    FIRST_WORK_PER_ITEM = 1,
     /* Larger, since two searches share it and the second attempt would group the items again. */
-    FIRST_GROUPED_WORK = 20000,
+    GROUPED_WORK = 20000,
+    GROUPED_WORK_PER_ITEM = 3,
     /* A first attempt whose end is in sight may go on to this many budgets. More saves starting
      * again, and wastes more when the forecast is wrong. */
     OVERRUN = 8,
@@ -114,14 +114,13 @@ static knap_status attempt_twice(solve *run) {
     }
     core_goal_raise(&run->goal, run->open.fixed_value);
     size_t used = run->arena.used;
-    uint64_t budget = FIRST_WORK_PER_ITEM * (uint64_t)run->open.count;
+    const uint64_t listed = run->open.count;
+    const core_budget grouped = {GROUPED_WORK_PER_ITEM * listed + GROUPED_WORK, CORE_UNLIMITED};
     /* Batches hold only the copies that fit, so a band's would not bound the whole problem. */
-    knap_status status =
-        !banded && core_looks_repetitive(&run->open)
-            ? core_race_kinds(&run->arena, &run->goal, &run->open,
-                              (core_budget){budget + FIRST_GROUPED_WORK, CORE_UNLIMITED},
-                              run->chosen, &run->outcome)
-            : search_nearest(run, budget + FIRST_WORK);
+    knap_status status = !banded && core_looks_repetitive(&run->open)
+                             ? core_race_kinds(&run->arena, &run->goal, &run->open, grouped,
+                                               run->chosen, &run->outcome)
+                             : search_nearest(run, FIRST_WORK_PER_ITEM * listed + FIRST_WORK);
     run->arena.used = used;
     bool proven = banded ? status == KNAP_OK && core_goal_met(&run->goal) : run->outcome.proven;
     /* A first attempt that ran out of memory still leaves a bound, and the table may yet fit. */

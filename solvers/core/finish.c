@@ -18,6 +18,8 @@
 #include "queue.h"
 #include "race.h"
 
+#include <string.h>
+
 enum {
     /* A search grows much faster than its gap, so overshooting costs more than another try. */
     GAP_GROWTH = 2,
@@ -82,7 +84,7 @@ static knap_status tighten(core_trials *run) {
     core_bound_by_lattice(run->goal, &run->open, &queue.linear);
     return core_goal_met(run->goal)
                ? KNAP_OK
-               : core_bound_by_count(run->arena, run->goal, &run->open, start.count);
+               : core_bound_by_count(run->arena, run->goal, &run->open, &start);
 }
 
 /* The full trial. Where weights cluster and the table is dear, a race that looks long gives way to
@@ -148,6 +150,11 @@ static knap_status solve_trials(core_trials *run) {
     core_goal *goal = run->goal;
     course so_far = {.gap = 0};
     while (!core_goal_met(goal) && core_trial_prepare(run, goal->target, NULL)) {
+        /* The target only rises, so what it fixes stays fixed. */
+        core_item *items =
+            memcpy(run->open.items, run->trial.items, run->trial.count * sizeof *items);
+        run->open = run->trial;
+        run->open.items = items;
         int64_t wish = 0;
         if (!choose_trial(run, &so_far, &wish)) {
             return KNAP_TIMEOUT;
@@ -182,9 +189,10 @@ knap_status core_finish(core_arena *arena, core_goal *goal, const knap_problem *
     knap_status status = tighten(&run);
     arena->used = used;
     if (status == KNAP_OK && !core_goal_met(goal)) {
-        run.trial.items = core_take(arena, run.open.count, sizeof *items);
+        const size_t count = run.open.count;
+        run.trial.items = core_take(arena, count, sizeof *items);
         status = run.trial.items ? solve_trials(&run) : KNAP_OUT_OF_MEMORY;
-        core_give_back(arena, run.trial.items, run.open.count, sizeof *items);
+        core_give_back(arena, run.trial.items, count, sizeof *items);
     }
     core_give_back(arena, run.taken, problem->count, 1);
     return status;

@@ -106,9 +106,9 @@ void core_use_divisors(core_goal *goal, core_subproblem *problem);
 void core_bound_by_lattice(core_goal *goal, const core_subproblem *problem,
                            const core_relaxation *linear);
 
-/* Bounds apart the sets with at most `break_count` items and those with more. The items are single
- * and do not all fit. It may leave the goal as it was. */
+/* Bounds apart the sets with at most as many items as `start` and those with more. The items are
+ * single and do not all fit. It may leave the goal as it was. */
 knap_status core_bound_by_count(core_arena *arena, core_goal *goal, const core_subproblem *problem,
-                                size_t break_count);
+                                const core_break *start);
 
 #endif

@@ -27,6 +27,13 @@ typedef struct core_subproblem {
     int64_t fixed_value;
 } core_subproblem;
 
+/* The items of the best ratios, up to the first that does not fit. */
+typedef struct core_break {
+    size_t count;
+    int64_t room;
+    int64_t value;
+} core_break;
+
 enum {
     /* Ranges this short are sorted by insertion, not split. That takes about n^2 / 4 comparisons
      * for n items, but needs no pivot. At least 2, since a split needs 3 items. */

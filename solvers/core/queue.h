@@ -35,13 +35,6 @@ typedef struct core_queue {
     core_side outside;
 } core_queue;
 
-/* The items of the best ratios, up to the first that does not fit. */
-typedef struct core_break {
-    size_t count;
-    int64_t room;
-    int64_t value;
-} core_break;
-
 /* Reorders the items so that the break solution comes first. They must not all fit. False if the
  * time ran out. */
 bool core_queue_start(core_queue *queue, const knap_job *job, const core_subproblem *problem,

@@ -18,7 +18,7 @@ typedef struct core_trials {
     size_t problem_count;
     unsigned char *chosen; /* the goal's best set, with a flag for each item of the problem */
     unsigned char *taken;  /* the same for the set being built */
-    core_subproblem open;  /* the items that the linear bound leaves open */
+    core_subproblem open;  /* the items that the target leaves open */
     core_subproblem trial; /* those of them that the wish leaves open */
 } core_trials;
 

@@ -108,7 +108,7 @@ static void the_sampled_window_finds_the_best_cardinality_bound(void **state) {
             continue;
         }
         linear_bound(&b);
-        assert_int_equal(core_bound_by_count(&b.arena, &b.goal, &b.open, start.count), KNAP_OK);
+        assert_int_equal(core_bound_by_count(&b.arena, &b.goal, &b.open, &start), KNAP_OK);
         if (b.goal.case_count == 1 && b.goal.cases[0].fee > 0) {
             double low = 0, high = 1000;
             for (int i = 0; i < 64; i++) {
