@@ -148,10 +148,10 @@ static bool select_within(const core_subproblem *problem, ranked *entries, size_
     }
     const size_t rest = taken - above;
     select_rank(entries, within, rest - 1);
+    sum.last = &items[entries[rest - 1].index];
     for (size_t i = 0; i < rest; i++) {
-        sum.last = &items[entries[i].index];
-        sum.weight += sum.last->weight;
-        sum.value += sum.last->value;
+        sum.weight += items[entries[i].index].weight;
+        sum.value += items[entries[i].index].value;
     }
     *best = sum;
     return true;

@@ -25,14 +25,15 @@ static bool is_open(const knap_problem *problem, int64_t weight, int64_t value) 
     return (value > 0) & ((uint64_t)weight - 1 < (uint64_t)problem->capacity);
 }
 
-void core_load_all(const knap_problem *given, unsigned char *chosen, core_subproblem *open) {
-    const knap_problem problem = *given;
+void core_load_all(const knap_problem *problem, unsigned char *chosen, core_subproblem *open) {
+    /* A store to `chosen` might change any field, as far as the compiler knows. */
+    const knap_problem copy = *problem;
     core_item *item = open->items;
     int64_t fixed_value = 0;
-    for (size_t i = 0; i < problem.count; i++) {
-        int64_t weight = problem.weights[i];
-        int64_t value = problem.values[i];
-        if (is_open(&problem, weight, value)) {
+    for (size_t i = 0; i < copy.count; i++) {
+        int64_t weight = copy.weights[i];
+        int64_t value = copy.values[i];
+        if (is_open(&copy, weight, value)) {
             *item++ = (core_item){weight, value, (uint32_t)i, 1};
         } else if (value > 0 && weight == 0) {
             chosen[i] = 1;
@@ -40,7 +41,7 @@ void core_load_all(const knap_problem *given, unsigned char *chosen, core_subpro
         }
     }
     *open =
-        (core_subproblem){open->items, (size_t)(item - open->items), problem.capacity, fixed_value};
+        (core_subproblem){open->items, (size_t)(item - open->items), copy.capacity, fixed_value};
 }
 
 typedef struct band {
@@ -71,22 +72,22 @@ static bool find_band(const knap_job *job, const knap_problem *problem, size_t s
     return true;
 }
 
-bool core_load_band(const knap_job *job, const knap_problem *given, size_t sample_size,
+bool core_load_band(const knap_job *job, const knap_problem *problem, size_t sample_size,
                     unsigned char *chosen, core_subproblem *open) {
-    const knap_problem problem = *given;
+    const knap_problem copy = *problem;
     band edges;
-    if (!find_band(job, &problem, sample_size, open->items, &edges)) {
+    if (!find_band(job, &copy, sample_size, open->items, &edges)) {
         return false;
     }
     const core_item top = edges.top;
     const core_item bottom = edges.bottom;
     core_item *next = open->items;
-    core_wide room = problem.capacity;
+    core_wide room = copy.capacity;
     int64_t fixed_value = 0;
     /* Whether an item is above the band is a toss-up, so nothing branches on it. */
-    for (size_t i = 0; i < problem.count; i++) {
-        const core_item item = {problem.weights[i], problem.values[i], (uint32_t)i, 1};
-        if (item.value <= 0 || item.weight > problem.capacity) {
+    for (size_t i = 0; i < copy.count; i++) {
+        const core_item item = {copy.weights[i], copy.values[i], (uint32_t)i, 1};
+        if (item.value <= 0 || item.weight > copy.capacity) {
             continue;
         }
         const bool above = core_is_better(&item, &top) | (item.weight == 0);
@@ -100,7 +101,7 @@ bool core_load_band(const knap_job *job, const knap_problem *given, size_t sampl
         (core_subproblem){open->items, (size_t)(next - open->items), (int64_t)room, fixed_value};
     int64_t value = 0;
     if (room < 0 || core_all_fit(open, &value)) {
-        memset(chosen, 0, problem.count);
+        memset(chosen, 0, copy.count);
         return false;
     }
     return true;
