@@ -114,7 +114,7 @@ static void judge_saving(const paper_survey *all, const published_claim *claim, 
     }
     spread found = spread_of(pairings[decider], claim);
     if (!found.least) {
-        not_run(ruling, RUN_DEFAULT ", with 9 GB of memory free",
+        not_run(ruling, RUN_DEFAULT " TIME=10m or more, with 9 GB of memory free",
                 "No capacity of the paper's %s or more was timed, and speed cannot be multiplied "
                 "back as memory can.",
                 format_number((double)claim->least_capacity).text);
