@@ -1,14 +1,37 @@
 #include "files.h"
 
 #include <errno.h>
+#include <fcntl.h>
 
-bool file_save(const char *folder, const char *name, const char *extension, const char *text,
-               GError **error) {
+bool file_print(const char *folder, const char *name, const char *extension, file_printer *print,
+                const void *subject, GError **error) {
     if (g_mkdir_with_parents(folder, 0777) != 0) {
         return fail(error, "cannot make the folder %s: %s", folder, g_strerror(errno));
     }
     g_autofree char *path = g_strdup_printf("%s/%s.%s", folder, name, extension);
-    return g_file_set_contents(path, text, -1, error);
+    g_autofree char *partial = g_strconcat(path, ".XXXXXX", NULL);
+    int descriptor = g_mkstemp_full(partial, O_WRONLY | O_CLOEXEC, 0666);
+    FILE *out = descriptor < 0 ? NULL : fdopen(descriptor, "w");
+    if (!out) {
+        return fail(error, "cannot write %s: %s", path, g_strerror(errno));
+    }
+    print(out, subject);
+    bool whole = !ferror(out);
+    if (fclose(out) != 0 || !whole || rename(partial, path) != 0) {
+        fail(error, "cannot write %s: %s", path, g_strerror(errno));
+        remove(partial);
+        return false;
+    }
+    return true;
+}
+
+static void print_text(FILE *out, const void *text) {
+    fputs(text, out);
+}
+
+bool file_save(const char *folder, const char *name, const char *extension, const char *text,
+               GError **error) {
+    return file_print(folder, name, extension, print_text, text, error);
 }
 
 char *file_stem(size_t number, const char *name) {

@@ -3,7 +3,14 @@
 
 #include "generators/error.h"
 
+#include <stdio.h>
+
+typedef void file_printer(FILE *out, const void *subject);
+
 /* Replaces FOLDER/NAME.EXTENSION in one step, making the folder if need be. */
+bool file_print(const char *folder, const char *name, const char *extension, file_printer *print,
+                const void *subject, GError **error);
+/* The same, with text that is at hand. */
 bool file_save(const char *folder, const char *name, const char *extension, const char *text,
                GError **error);
 

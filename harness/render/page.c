@@ -251,10 +251,15 @@ static void append_figure(GString *out, const placed_figure *placed, const char 
     append_file_names(out, "figures", figure_name(placed->plot), "{svg,png,pdf,dat,gp}");
 }
 
-bool page_write(const page *document, const char *folder, const char *name, GError **error) {
-    if (!save_attachments(document, folder, error)) {
-        return false;
-    }
+typedef struct printing {
+    const page *document;
+    const char *folder;
+    GError **undrawn;
+} printing;
+
+static void print_page(FILE *out, const void *subject) {
+    const printing *job = subject;
+    const page *document = job->document;
     g_autoptr(GString) html =
         g_string_new("<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
                      "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n");
@@ -263,16 +268,23 @@ bool page_write(const page *document, const char *folder, const char *name, GErr
     append_text(html, "<h1>", document->title, "</h1>\n");
     append_text(html, "<p class=\"subtitle\">", document->subtitle, "</p>\n");
     g_string_append_printf(html, "<nav>\n%s</nav>\n<main>\n", document->contents->str);
-
-    g_autoptr(GError) undrawn = NULL;
+    fputs(html->str, out);
     size_t copied = 0;
     FOR_EACH_VALUE(const placed_figure, placed, document->figures) {
-        g_string_append_len(html, document->body->str + copied, (gssize)(placed->offset - copied));
+        fwrite(document->body->str + copied, 1, placed->offset - copied, out);
         copied = placed->offset;
-        append_figure(html, placed, folder, &undrawn);
+        append_figure(g_string_truncate(html, 0), placed, job->folder, job->undrawn);
+        fputs(html->str, out);
     }
-    g_string_append_printf(html, "%s</main>\n</body>\n</html>\n", document->body->str + copied);
-    if (!file_save(folder, name, "html", html->str, error)) {
+    fputs(document->body->str + copied, out);
+    fputs("</main>\n</body>\n</html>\n", out);
+}
+
+bool page_write(const page *document, const char *folder, const char *name, GError **error) {
+    g_autoptr(GError) undrawn = NULL;
+    if (!save_attachments(document, folder, error) ||
+        !file_print(folder, name, "html", print_page, &(printing){document, folder, &undrawn},
+                    error)) {
         return false;
     }
     return !undrawn || fail(error, "%s\n%s/%s.html, its tables and the figures' data were written",

@@ -211,14 +211,14 @@ static void close_tabular(writer *to) {
 
 /* pdfLaTeX stops at a character that it has no glyph for. This makes it print the code point,
  * and changes nothing where the engine or a package knows the character. */
-static void append_glyph_fallbacks(GString *out, const char *latex) {
+static void append_glyph_fallbacks(FILE *out, const char *latex) {
     /* Without T1 fonts, an ogonek is dropped and a letter such as a thorn is a question mark. */
-    g_string_append(out, "\\def\\TextSymbolUnavailable#1{\\ifx#1\\k\\else?\\fi}\n");
+    fputs("\\def\\TextSymbolUnavailable#1{\\ifx#1\\k\\else?\\fi}\n", out);
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     for (const char *at = latex; *at; at = g_utf8_next_char(at)) {
         gunichar character = g_utf8_get_char(at);
         if (character > 0xff && g_hash_table_add(seen, GUINT_TO_POINTER(character))) {
-            g_string_append_printf(
+            fprintf(
                 out,
                 "\\expandafter\\providecommand\\csname u8:\\detokenize{%.*s}\\endcsname{[U+%X]}\n",
                 (int)(g_utf8_next_char(at) - at), at, character);
@@ -248,23 +248,23 @@ static void open_float(writer *to) {
 }
 
 /* Moves what has been written to `file`, as one float. */
-static void close_float(writer *to, GString *file) {
+static void close_float(writer *to, FILE *file) {
     const char *kind = to->shape.wide ? "table*" : "table";
-    g_string_append_printf(file,
-                           "\\begin{%s}\n\\centering\n"
-                           "\\providecommand\\toprule{\\hline}\\providecommand\\midrule{\\hline}"
-                           "\\providecommand\\bottomrule{\\hline}\n",
-                           kind);
+    fprintf(file,
+            "\\begin{%s}\n\\centering\n"
+            "\\providecommand\\toprule{\\hline}\\providecommand\\midrule{\\hline}"
+            "\\providecommand\\bottomrule{\\hline}\n",
+            kind);
     /* As text, these two would come from a bitmap font, which publishers refuse. */
     g_string_replace(to->out, "µ", "$\\mu$", 0);
     g_string_replace(to->out, "×", "$\\times$", 0);
     append_glyph_fallbacks(file, to->out->str);
-    g_string_append_printf(file, "%s\\end{%s}\n%s", to->out->str, kind,
-                           to->floats % FLOATS_IN_WAITING ? "" : "\\clearpage\n");
+    fprintf(file, "%s\\end{%s}\n%s", to->out->str, kind,
+            to->floats % FLOATS_IN_WAITING ? "" : "\\clearpage\n");
     g_string_truncate(to->out, 0);
 }
 
-static void append_panel(writer *to, GString *file, panel part) {
+static void append_panel(writer *to, FILE *file, panel part) {
     bool is_open = false;
     for (size_t row = 1; row <= table_rows(to->sheet); row++) {
         g_autoptr(GString) text = g_string_new(NULL);
@@ -289,12 +289,12 @@ static void append_panel(writer *to, GString *file, panel part) {
     }
 }
 
-void write_latex(GString *out, const table *sheet) {
+void write_latex(FILE *out, const table *sheet) {
     g_autofree double *widths = g_new0(double, sheet->columns->len);
     g_autoptr(GString) body = g_string_new(NULL);
     writer to = {.sheet = sheet, .widths = widths, .out = body};
     choose_layout(&to);
-    g_string_append(out, "% Best with the packages booktabs and [T1]fontenc.\n");
+    fputs("% Best with the packages booktabs and [T1]fontenc.\n", out);
     open_float(&to);
     for (panel part = {0}; part.end < sheet->columns->len;) {
         part = panel_from(&to, part.end);

@@ -2,4 +2,7 @@
 
 #include "table.h"
 
-void write_latex(GString *out, const table *sheet);
+#include <stdio.h>
+
+/* A float at a time, since a long table takes megabytes. */
+void write_latex(FILE *out, const table *sheet);

@@ -243,9 +243,16 @@ static void write_html(GString *out, const table *sheet) {
     append_notes(out, sheet, "<p class=\"note\">", escape_html, "</p>\n");
 }
 
-char *table_write(const table *sheet, table_format format) {
+typedef struct formatted_table {
+    const table *sheet;
+    table_format format;
+} formatted_table;
+
+static void print_table(FILE *file, const void *subject) {
+    const table *sheet = ((const formatted_table *)subject)->sheet;
+    const table_format format = ((const formatted_table *)subject)->format;
     g_assert(sheet->entries->len == table_rows(sheet) * sheet->columns->len);
-    GString *out = g_string_new(NULL);
+    g_autoptr(GString) out = g_string_new(NULL);
     switch (format) {
     case TABLE_TERMINAL:
     case TABLE_TERMINAL_COLOUR:
@@ -258,13 +265,23 @@ char *table_write(const table *sheet, table_format format) {
         write_csv(out, sheet->for_scripts ? sheet->for_scripts : sheet);
         break;
     case TABLE_LATEX:
-        write_latex(out, sheet);
+        write_latex(file, sheet);
         break;
     case TABLE_HTML:
         write_html(out, sheet);
         break;
     }
-    return g_string_free(out, false);
+    fputs(out->str, file);
+}
+
+char *table_write(const table *sheet, table_format format) {
+    char *text = NULL;
+    size_t length = 0;
+    FILE *out = open_memstream(&text, &length);
+    g_assert(out);
+    print_table(out, &(formatted_table){sheet, format});
+    fclose(out);
+    return text;
 }
 
 bool table_save(const table *sheet, const char *folder, const char *name, GError **error) {
@@ -274,8 +291,8 @@ bool table_save(const table *sheet, const char *folder, const char *name, GError
     } files[] = {{TABLE_MARKDOWN, "md"}, {TABLE_CSV, "csv"}, {TABLE_LATEX, "tex"}};
     bool saved = true;
     for (size_t i = 0; saved && i < G_N_ELEMENTS(files); i++) {
-        g_autofree char *text = table_write(sheet, files[i].format);
-        saved = file_save(folder, name, files[i].extension, text, error);
+        saved = file_print(folder, name, files[i].extension, print_table,
+                           &(formatted_table){sheet, files[i].format}, error);
     }
     return saved;
 }
