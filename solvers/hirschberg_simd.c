@@ -3,17 +3,23 @@
 #include "algorithms.h"
 #include "parallel.h"
 #include "rows.h"
+#include "steps.h"
+#include "sweep.h"
 
 #include <sys/mman.h>
 
 enum {
-    /* Each thread's memory beyond its two rows. A part is traced back, not split, once its bits
+    /* Each thread's memory beyond its rows. A part is traced back, not split, once its bits
      * fit, and this lets small parts do so at once. At n = 2,000 and W = 1e4, 16 KiB took 1.37 ms,
      * this 0.96 ms, and 1 MiB, which is 26 rows, 0.74 ms. */
     SPARE_BYTES = 256 << 10,
     /* Items times row bytes for each thread: about a millisecond. On a Zen 3 virtual machine a
      * second thread lost time at 80 MB and gained at 240 MB. */
     THREAD_BYTES = 96 << 20,
+    /* One row serves both halves where its steps take at most this part of it, and it is large
+     * enough for that to matter beside the spare bytes. */
+    STEPS_PER_ROW = 16,
+    LEAST_SHARED_ROW_BYTES = 4 * SPARE_BYTES,
     MOST_THREADS = 64,
     HUGE_PAGE_BYTES = 2 << 20,
 };
@@ -21,13 +27,23 @@ enum {
 typedef struct task {
     knap_bench bench;
     knap_part part;
-    size_t unit_bytes; /* of two rows, for each unit of capacity */
+    size_t lane_bytes;  /* the widest of any row that is split */
+    size_t steps_bytes; /* 0 unless one row serves both halves */
+    size_t trace_limit; /* the memory of the whole search on one thread */
 } task;
 
+static size_t row_bytes(const task *t) {
+    return knap_size_product(t->part.capacity, t->lane_bytes);
+}
+
 /* Halves never need more than their whole, so one allocation serves the entire search. */
-static size_t memory_for(const task *t, int threads) {
-    size_t rows = knap_size_product(t->part.capacity, t->unit_bytes);
+static size_t two_rows_bytes(const task *t, int threads) {
+    size_t rows = knap_size_product(row_bytes(t), 2);
     return knap_size_sum(rows - rows % KNAP_ALIGNMENT, (size_t)threads * SPARE_BYTES);
+}
+
+static size_t one_row_bytes(const task *t) {
+    return knap_size_sum(row_bytes(t), t->steps_bytes + SPARE_BYTES);
 }
 
 static bool fits_whole(const knap_part *part) {
@@ -35,13 +51,12 @@ static bool fits_whole(const knap_part *part) {
 }
 
 static bool is_traced(const task *t) {
-    size_t limit = memory_for(t, 1);
+    size_t limit = smaller(two_rows_bytes(t, 1), t->trace_limit);
     return knap_trace_bytes(&t->part, limit) <= limit;
 }
 
 static int useful_threads(const task *t) {
-    size_t cells = knap_size_product(t->part.count, t->part.capacity);
-    size_t worthwhile = knap_size_product(cells, t->unit_bytes / 2) / THREAD_BYTES + 1;
+    size_t worthwhile = knap_size_product(t->part.count, row_bytes(t)) / THREAD_BYTES + 1;
     int allowed = t->bench.threads < MOST_THREADS ? t->bench.threads : MOST_THREADS;
     return worthwhile < (size_t)allowed ? (int)worthwhile : allowed;
 }
@@ -50,15 +65,22 @@ static void *run_task(void *argument);
 
 static void run_halves(task *whole, size_t share) {
     knap_bench *bench = &whole->bench;
-    task left = {*bench, knap_part_half(&whole->part, 0, share), whole->unit_bytes};
-    task right = {*bench, knap_part_half(&whole->part, 1, whole->part.capacity - share),
-                  whole->unit_bytes};
+    task left = *whole;
+    task right = *whole;
+    left.part = knap_part_half(&whole->part, 0, share);
+    right.part = knap_part_half(&whole->part, 1, whole->part.capacity - share);
     left.bench.work = right.bench.work = 0;
-    bool side_by_side = useful_threads(&left) > 1 && useful_threads(&right) > 1;
+    int right_threads = bench->threads / 2;
+    int left_threads = bench->threads - right_threads;
+    size_t left_bytes = two_rows_bytes(&left, left_threads);
+    bool side_by_side = useful_threads(&left) > 1 && useful_threads(&right) > 1 &&
+                        left_bytes + two_rows_bytes(&right, right_threads) <= bench->bytes;
     if (side_by_side) {
-        right.bench.threads = bench->threads / 2;
-        left.bench.threads = bench->threads - right.bench.threads;
-        right.bench.memory += memory_for(&left, left.bench.threads);
+        left.bench.threads = left_threads;
+        left.bench.bytes = left_bytes;
+        right.bench.threads = right_threads;
+        right.bench.memory += left_bytes;
+        right.bench.bytes -= left_bytes;
     }
     knap_run_both(run_task, &left, &right, side_by_side);
     bench->work += left.bench.work + right.bench.work;
@@ -93,10 +115,19 @@ static task whole_task(const knap_job *job, const knap_batches *batches) {
     if (t.part.value > KNAP_LANE_64_MOST) {
         t.bench.kernels = &knap_portable_kernels;
     }
+    size_t steps_bytes = 0;
     for (size_t side = 0; side < 2 && !fits_whole(&t.part); side++) {
         knap_part half = knap_part_half(&t.part, side, t.part.capacity);
-        size_t bytes = 2 * knap_lane_bytes(knap_part_lane(&half));
-        t.unit_bytes = bytes > t.unit_bytes ? bytes : t.unit_bytes;
+        t.lane_bytes = larger(t.lane_bytes, knap_lane_bytes(knap_part_lane(&half)));
+        steps_bytes = larger(steps_bytes, knap_steps_bytes(half.count, half.value));
+    }
+    size_t row = row_bytes(&t);
+    t.trace_limit = two_rows_bytes(&t, 1);
+    if (row >= LEAST_SHARED_ROW_BYTES && steps_bytes <= row / STEPS_PER_ROW) {
+        t.steps_bytes = steps_bytes;
+        /* A quarter of a row is worth not splitting at all. */
+        size_t unsplit = knap_size_sum(one_row_bytes(&t), row / 4);
+        t.trace_limit = knap_trace_bytes(&t.part, unsplit) <= unsplit ? unsplit : one_row_bytes(&t);
     }
     return t;
 }
@@ -105,9 +136,14 @@ static size_t whole_memory(const task *t) {
     if (fits_whole(&t->part)) {
         return 0;
     }
-    size_t limit = memory_for(t, 1);
-    size_t traced = knap_trace_bytes(&t->part, limit);
-    return traced <= limit ? traced : memory_for(t, useful_threads(t));
+    if (is_traced(t)) {
+        return knap_trace_bytes(&t->part, t->trace_limit);
+    }
+    /* Light items give a second thread nothing to do but the other half, which takes its row. */
+    int threads = useful_threads(t);
+    bool threads_share_a_row = knap_goes_by_columns(t->part.weight / t->part.count, t->lane_bytes);
+    return t->steps_bytes && (threads == 1 || threads_share_a_row) ? one_row_bytes(t)
+                                                                   : two_rows_bytes(t, threads);
 }
 
 /* Only advice: where it is not taken, the rows get small pages. */
@@ -129,6 +165,7 @@ static knap_status search(knap_job *job, const knap_batches *batches, unsigned c
     }
     ask_for_huge_pages(memory, bytes);
     t.bench.memory = memory;
+    t.bench.bytes = bytes;
     t.bench.chosen = chosen;
     run_task(&t);
     knap_release(job, memory, bytes, 1);
@@ -169,7 +206,7 @@ static size_t memory_needed(const knap_job *job, const knap_problem *problem) {
 
 const knap_solver knap_hirschberg_simd_solver = {
     .name = "hirschberg-simd",
-    .summary = "The paper's algorithm, tuned: two integer rows, vector kernels, threads",
+    .summary = "The paper's algorithm, tuned: one or two integer rows, vector kernels, threads",
     .solve = solve,
     .memory_needed = memory_needed,
 };

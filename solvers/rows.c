@@ -1,6 +1,7 @@
 #include "rows.h"
 
 #include "parallel.h"
+#include "steps.h"
 #include "sweep.h"
 
 knap_part knap_part_make(const knap_batch *first, size_t stride, size_t count, size_t capacity) {
@@ -75,7 +76,13 @@ typedef struct profile {
     knap_part half;
     knap_lane lane;
     size_t whole_weight;
+    knap_steps steps; /* in place of the row, if there are any */
 } profile;
+
+static uint64_t value_at(const profile *p, size_t capacity) {
+    return p->steps.count ? knap_steps_cell(&p->steps, capacity)
+                          : knap_cell(p->bench.memory, p->lane, capacity);
+}
 
 static void *fill_profile(void *argument) {
     profile *p = argument;
@@ -101,8 +108,7 @@ typedef struct meeting {
 
 /* Rows only rise, so no share from `low` to `high` gives more than this. */
 static uint64_t ceiling(const meeting *m, size_t low, size_t high) {
-    return knap_cell(m->sides[0].bench.memory, m->sides[0].lane, high) +
-           knap_cell(m->sides[1].bench.memory, m->sides[1].lane, m->capacity - low);
+    return value_at(&m->sides[0], high) + value_at(&m->sides[1], m->capacity - low);
 }
 
 /* Bisects, the more promising side first, and so reads few of the cells. */
@@ -130,25 +136,48 @@ static void find_share(meeting *m, size_t low, size_t high) {
     }
 }
 
+static void fill_side_by_side(profile sides[2], size_t first_row_bytes) {
+    int threads = sides[0].bench.threads;
+    sides[0].bench.threads = (threads + 1) / 2;
+    sides[1].bench.threads = threads / 2;
+    sides[1].bench.memory += first_row_bytes;
+    knap_run_both(fill_profile, &sides[0], &sides[1], threads > 1);
+}
+
+/* Side 0 will be read only from `low` to `high`. */
+static void fill_in_one_row(profile sides[2], size_t row_bytes, size_t low, size_t high) {
+    knap_bench *first = &sides[0].bench;
+    fill_profile(&sides[0]);
+    sides[0].steps.at = (knap_step *)(first->memory + row_bytes);
+    first->expired = first->expired || !knap_steps_take(&sides[0].steps, first->job, first->memory,
+                                                        sides[0].lane, low, high);
+    if (!first->expired) {
+        fill_profile(&sides[1]);
+    }
+}
+
 size_t knap_split(knap_bench *bench, const knap_part *part) {
     profile sides[2];
     size_t most[2];
-    char *row = bench->memory;
+    size_t row_bytes[2];
     for (size_t side = 0; side < 2; side++) {
         knap_part half = knap_part_half(part, side, part->capacity);
-        sides[side] = (profile){*bench, half, knap_part_lane(&half), part->weight};
-        sides[side].bench.memory = row;
-        sides[side].bench.threads = (bench->threads + 1 - (int)side) / 2;
+        sides[side] = (profile){*bench, half, knap_part_lane(&half), part->weight, {0}};
         sides[side].bench.work = 0;
         most[side] = smaller(half.weight, part->capacity);
-        row += cells_through(most[side]) * knap_lane_bytes(sides[side].lane);
+        row_bytes[side] = cells_through(most[side]) * knap_lane_bytes(sides[side].lane);
     }
-    knap_run_both(fill_profile, &sides[0], &sides[1], bench->threads > 1);
+    size_t least_share = part->capacity - most[1];
+    if (row_bytes[0] + row_bytes[1] <= bench->bytes) {
+        fill_side_by_side(sides, row_bytes[0]);
+    } else {
+        fill_in_one_row(sides, larger(row_bytes[0], row_bytes[1]), least_share, most[0]);
+    }
     bench->work += sides[0].bench.work + sides[1].bench.work;
     meeting m = {.sides = sides,
                  .capacity = part->capacity,
                  .expired = sides[0].bench.expired || sides[1].bench.expired};
-    find_share(&m, part->capacity - most[1], most[0]);
+    find_share(&m, least_share, most[0]);
     bench->expired |= m.expired;
     return m.share;
 }

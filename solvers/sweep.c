@@ -24,8 +24,12 @@ static size_t blocks(size_t cells) {
     return (cells + KNAP_BLOCK - 1) / KNAP_BLOCK;
 }
 
+bool knap_goes_by_columns(size_t weight, size_t lane_bytes) {
+    return weight * lane_bytes > WAVE_BYTES / 2;
+}
+
 static bool is_heavy(const knap_pass *pass, knap_lane lane) {
-    return pass->weight * knap_lane_bytes(lane) > WAVE_BYTES / 2;
+    return knap_goes_by_columns(pass->weight, knap_lane_bytes(lane));
 }
 
 static size_t lowest_cell(const knap_pass *pass) {

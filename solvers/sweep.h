@@ -46,6 +46,9 @@ void knap_sweep_add(knap_sweep *sweep, knap_pass pass);
 /* False if time ran out, and the row is then of no use. */
 bool knap_sweep_finish(knap_sweep *sweep);
 
+/* Only for such an item can several threads work on one row. */
+bool knap_goes_by_columns(size_t weight, size_t lane_bytes);
+
 size_t knap_pass_mark_words(const knap_pass *pass, knap_lane lane);
 bool knap_pass_marked(const knap_pass *pass, knap_lane lane, size_t cell);
 

@@ -38,6 +38,29 @@ static void heavy_problems_match_brute_force(void **state) {
     }
 }
 
+/* Few or small values give a row few steps. The seed picks the lanes, and whether the capacity lets
+ * a half fit whole. */
+static void one_row_serves_both_halves_where_it_has_few_steps(void **state) {
+    (void)state;
+    const knap_solver *solver = knap_find_solver("hirschberg-simd");
+    for (uint64_t seed = 0; seed < 18; seed++) {
+        uint64_t random = seed;
+        c = (test_case){.seed = seed, .count = seed % 3 ? 19 : 160, .capacity = 600000};
+        int64_t heaviest = (seed % 2 ? 2600000 : 7000000) / (int64_t)c.count;
+        int64_t richest = seed % 3 == 0 ? 60 : seed % 3 == 1 ? 1 << 20 : 1LL << 40;
+        for (size_t i = 0; i < c.count; i++) {
+            c.weights[i] = heaviest / 8 + draw(&random, heaviest);
+            c.values[i] = 1 + draw(&random, richest);
+        }
+        int64_t *row = textbook_row(&c);
+        assert_solves(solver, &c, NULL, row[c.capacity]);
+        free(row);
+        knap_problem problem = problem_of(&c);
+        double row_bytes = (double)(c.capacity * (2 << seed % 3));
+        assert_true((double)knap_memory_needed(solver, &problem, NULL) < 1.3 * row_bytes + 3e5);
+    }
+}
+
 static void values_at_the_edge_of_a_lane_do_not_wrap(void **state) {
     (void)state;
     const int64_t totals[] = {UINT16_MAX,       UINT16_MAX + 1LL,  UINT32_MAX,
@@ -95,6 +118,7 @@ int main(void) {
         cmocka_unit_test(small_problems_match_brute_force),
         cmocka_unit_test(long_problems_match_the_textbook),
         cmocka_unit_test(heavy_problems_match_brute_force),
+        cmocka_unit_test(one_row_serves_both_halves_where_it_has_few_steps),
         cmocka_unit_test(values_at_the_edge_of_a_lane_do_not_wrap),
         cmocka_unit_test(greedy_goes_by_ratio_and_past_what_does_not_fit),
         cmocka_unit_test(ports_break_ties_and_round_as_pytorch_does),

@@ -75,6 +75,14 @@ static void columns_of_a_row_share_the_work(void **state) {
     check_thread_counts(&c);
 }
 
+/* One thread keeps a row as its steps, and more hold two rows. */
+static void steps_give_the_answer_that_rows_do(void **state) {
+    (void)state;
+    static test_case c;
+    make_shape(&c, 200, 8000, 1);
+    check_thread_counts(&c);
+}
+
 static void callers_do_not_disturb_each_other(void **state) {
     (void)state;
     static test_case c;
@@ -94,6 +102,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(halves_and_their_halves_share_the_work),
         cmocka_unit_test(columns_of_a_row_share_the_work),
+        cmocka_unit_test(steps_give_the_answer_that_rows_do),
         cmocka_unit_test(callers_do_not_disturb_each_other),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -41,7 +41,7 @@ def dp_knapsack(memory: Sequence[float], runtime: Sequence[float], max_memory: f
 def dp_knapsack_sliding_hirschberg(
     memory: Sequence[float], runtime: Sequence[float], max_memory: float
 ) -> Plan:
-    """Hirschberg's method on two integer rows: optimal, and within the rounded budget."""
+    """Hirschberg's method on integer rows: optimal, and within the rounded budget."""
     total, saved, recomputed = solve(memory, runtime, max_memory, solver="hirschberg-simd")
     return total, saved, recomputed[::-1]
 
