@@ -7,7 +7,7 @@ _knapbench() {
     elif [[ $previous == --solver ]]; then
         words=$("$program" solvers | cut -d ' ' -f 1)
     elif [[ $previous == --pages ]]; then
-        words='small huge'
+        words='small huge touched'
     elif [[ $previous == --scale ]]; then
         words='exact 10000'
     elif [[ $current == -* ]]; then

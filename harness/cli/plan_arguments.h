@@ -21,9 +21,10 @@
                 "The most memory for one solve (3/4 of the machine's)")},                          \
         {OPTION("time-limit", "SECONDS", POSITIVE, (chosen).how.time_limit,                        \
                 "The most time for one solve (600)")},                                             \
-        {OPTION("pages", "small|huge", TEXT, (chosen).how.pages,                                   \
-                "Forbid huge pages, or ask for them for every solver"),                            \
-         .choices = page_sizes},
+        {OPTION("pages", "KIND", TEXT, (chosen).how.pages,                                         \
+                "small forbids huge pages, huge asks for them, and touched lends memory used "     \
+                "before"),                                                                         \
+         .choices = page_kinds},
 
 #define PLAN_OPTIONS(chosen)                                                                       \
     SOLVING_OPTIONS(chosen){OPTION("strict", NULL, FLAG, (chosen).strict,                          \

@@ -3,15 +3,18 @@
 #include <inttypes.h>
 #include <math.h>
 
-const implementation implementations[IMPLEMENTATIONS] = {
-    [PORTS] = {"the C ports", "dp", "hirschberg", "ilp", "greedy"},
-    [PYTORCH] = {"PyTorch's own code", "torch:dp", "torch:hirschberg", "torch:ilp", "torch:greedy"},
-};
+/* RSS is counted in batches, and includes blocks that an allocator keeps: up to 3 MB, as measured.
+ * Where the solver's own requests were counted, they cap it, and replace it below the first size.
+ */
+#define LEAST_CAPPED_RSS 32e6
+#define LEAST_BARE_RSS 128e6
+/* PyTorch's known faults are far smaller than this at the paper's capacities. */
+#define FAR_WRONG 0.1
 
-ratio time_saved(const record *result, const record *baseline) {
-    ratio times = times_as_long(result, baseline);
-    return (ratio){1 - times.estimate, 1 - times.high, 1 - times.low};
-}
+const implementation implementations[IMPLEMENTATIONS] = {
+    [PORTS] = {"our port", "dp", "hirschberg", "ilp", "greedy"},
+    [PYTORCH] = {"PyTorch's code", "torch:dp", "torch:hirschberg", "torch:ilp", "torch:greedy"},
+};
 
 double system_share(const record *result) {
     return is_timed(result) ? known(result->counters.system_seconds) / summarize_record(result).mean
@@ -20,6 +23,24 @@ double system_share(const record *result) {
 
 double at_full_size(const record *result, int64_t size) {
     return known((double)size) * (double)MAX(result->spec.divisor, 1);
+}
+
+bool can_multiply_back(const record *result) {
+    return result->traits.follows_capacity && result->traits.pytorch_function;
+}
+
+double full_size_peak(const record *result) {
+    if (!is_timed(result) || (result->spec.divisor > 1 && !can_multiply_back(result))) {
+        return NAN;
+    }
+    int64_t peak = result->counters.peak_rss;
+    int64_t requested = result->counters.bytes_requested;
+    if (result->spec.divisor > 1 && requested != RECORD_UNKNOWN) {
+        peak = (double)peak < LEAST_CAPPED_RSS ? requested : MIN(peak, requested);
+    } else if (result->spec.divisor > 1 && (double)peak < LEAST_BARE_RSS) {
+        return NAN;
+    }
+    return at_full_size(result, peak);
 }
 
 double bytes_per_unit(const record *result) {
@@ -40,7 +61,7 @@ bool exceeds_limit(const paper_survey *all, const record *result) {
 }
 
 bool has_size(const paper_survey *all, const record *result) {
-    return is_timed(result) || exceeds_limit(all, result);
+    return !isnan(full_size_peak(result)) || exceeds_limit(all, result);
 }
 
 bool outranks(const paper_survey *all, const record *result, const record *other) {
@@ -53,25 +74,13 @@ bool outranks(const paper_survey *all, const record *result, const record *other
 
 const record *nearest_full_size(const paper_survey *all, int64_t items, const char *solver) {
     const record *best = NULL;
-    FOR_EACH(const contest_records, row, all->memory->contests) {
-        const record *result = row->problem->spec.items == items ? contest_find(row, solver) : NULL;
-        if (result && outranks(all, result, best)) {
+    FOR_EACH(const record, result, all->weighed) {
+        if (result->spec.items == items && g_str_equal(result->spec.solver, solver) &&
+            outranks(all, result, best)) {
             best = result;
         }
     }
     return best;
-}
-
-GPtrArray *memory_curve(const paper_survey *all, const char *solver) {
-    GPtrArray *curve = g_ptr_array_new();
-    int64_t items = RECORD_UNKNOWN;
-    FOR_EACH(const record, result, group_find(all->memory, solver)->records) {
-        if (result->spec.items != items && result->traits.follows_capacity) {
-            items = result->spec.items;
-            g_ptr_array_add(curve, (record *)nearest_full_size(all, items, solver));
-        }
-    }
-    return curve;
 }
 
 const paper_row *row_of(const paper_survey *all, const record *result) {
@@ -87,6 +96,30 @@ const paper_row *row_of(const paper_survey *all, const record *result) {
     return &no_row;
 }
 
+bool is_timed_at_full_size(const paper_survey *all, const record *result,
+                           const published_claim *claim) {
+    return row_of(all, result)->timed && result->spec.divisor <= 1 &&
+           result->spec.capacity >= claim->least_capacity;
+}
+
+bool is_far_wrong(const record *result) {
+    return is_answered(result) &&
+           ((!result->traits.is_heuristic && record_gap(result) > FAR_WRONG) ||
+            (double)result->answer.weight > (1 + FAR_WRONG) * (double)result->spec.capacity);
+}
+
+int compare_problem_sizes(const void *left, const void *right) {
+    const cell_spec *a = &(*(const record *const *)left)->spec;
+    const cell_spec *b = &(*(const record *const *)right)->spec;
+    int order = (a->items > b->items) - (a->items < b->items);
+    return order ? order : (a->capacity > b->capacity) - (a->capacity < b->capacity);
+}
+
+const char *basis_words(const record *result) {
+    return interned("%s, %s%s", implementations[result->traits.is_pytorch ? PYTORCH : PORTS].name,
+                    result->spec.divisor > 1 ? "at " : "", scale_words(result).text);
+}
+
 formatted scale_words(const record *result) {
     formatted words = {"full size"};
     if (result->spec.divisor > 1) {
@@ -98,6 +131,9 @@ formatted scale_words(const record *result) {
 const char *page_words(const record *result) {
     if (g_strcmp0(result->spec.pages, "small") == 0) {
         return "4 KiB pages";
+    }
+    if (g_strcmp0(result->spec.pages, "touched") == 0) {
+        return "touched memory";
     }
     if (record_lacks_huge_pages(result)) {
         return "huge pages asked for but not obtained";

@@ -4,12 +4,13 @@
  * and what the solvers need within the memory. */
 #include "fit.h"
 
-#include "claims/touch_model.h"
+#include "harness/base/process.h"
 #include "harness/plan/machine.h"
 #include "harness/records/folder.h"
 #include "harness/render/format.h"
 #include "harness/run/pace.h"
 #include "rows.h"
+#include "saving.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -22,31 +23,39 @@
 #define NO_LIMIT "1000TB"
 
 enum {
-    LEAST_MEMORY_CAPACITY = 1000000, /* below it, RSS is too coarse */
+    LEAST_MEMORY_CAPACITY = 2000000, /* these two: where evidence.c multiplies RSS back */
+    LEAST_PYTORCH_CAPACITY = 7000000,
     LEAST_TIMED_CAPACITY = 16000,    /* of the largest timed row */
-    LEAST_TEST_CAPACITY = 16000000,  /* rows of 64 MB, beyond the cache as the paper's are */
+    WIDE_TIMED_CAPACITY = 1000000,   /* of the smallest: rows beyond L2 */
+    HUGE_PAGED_CAPACITY = 100000000, /* whole huge pages then add under 0.5% to a peak */
+    LEAST_PAIRED_CAPACITY = 8000000, /* rows of 32 MB, beyond the cache as the paper's are */
     LEAST_PAIRS = 2,                 /* for an interval */
-    FEW_PAIRS = 3,
-    TEST_PAIRS = 6,
-    ENOUGH_PAIRS = 10, /* for 3 points either way, where a solve varies by 3% */
-    FITTED_PAIRS = 16, /* the trimmed mean then survives three slow solves */
-    MOST_PAIRS = 30
+    FEW_PAIRS = 4,                   /* for a pair to stop early */
+    SOME_PAIRS = 6,
+    MANY_PAIRS = 16, /* the trimmed mean then survives three slow solves */
+    MOST_PAIRS = 30,
+    MOST_TUNED_THREADS = 8 /* more only wait for memory */
 };
 
 typedef enum purpose {
     FIRST_PAIRS, /* dp against hirschberg on the first timed row */
-    MODEL_TEST,  /* the same at another n, for the model of touch_model.c */
     OTHER_PAIRS,
-    DECIDING_MEMORY, /* a row that a claim names */
+    FIRST_MEMORY,   /* the smallest row that a claim names */
+    CLAIMED_MEMORY, /* the others that one does */
     OTHER_MEMORY,
-    PYTORCH_MEMORY,
-    REFUSAL,    /* dp alone at full size, which takes no time where it is refused */
-    REPETITIONS /* the table of 1,000 repetitions */
+    FIRST_PYTORCH_MEMORY,
+    OTHER_PYTORCH_MEMORY,
+    REFUSAL,         /* dp alone at full size, which takes no time where it is refused */
+    TUNED_MEMORY,    /* hirschberg-simd, only ever at full size */
+    TUNED_LARGEST,   /* the same on the largest row */
+    REPETITIONS,     /* the table of 1,000 repetitions */
+    WIDE_REPETITIONS /* the same on wider rows, in huge pages since those take a third of the time
+                      */
 } purpose;
 
 typedef struct dial {
     purpose use;
-    int64_t items, capacity; /* of its row, or of a problem like the paper's */
+    int64_t items, capacity; /* of its row */
     const char *pages;
     int64_t divisor;
     int64_t pairs; /* 0: it is left out */
@@ -60,6 +69,7 @@ typedef struct fitting {
     GArray *dials;
     double seconds_left;
     int64_t repetitions;
+    const published_claim *saving;
 } fitting;
 
 static void add_group(json_t *groups, const dial *part, const char *name, const char *solvers,
@@ -70,21 +80,25 @@ static void add_group(json_t *groups, const dial *part, const char *name, const 
         json_array_append_new(list, json_string(*each));
     }
     json_t *added = json_pack("{ss so sf}", "name", name, "solvers", list, "time_limit", 1e6);
-    json_object_update_new(
-        added, part->use == MODEL_TEST
-                   ? json_pack("{ss s[I] s[I]}", "family", "paper", "items",
-                               (json_int_t)part->items, "capacities", (json_int_t)part->capacity)
-                   : json_pack("{s[{sI sI}] sI}", "paper_rows", "items", (json_int_t)part->items,
-                               "capacity", (json_int_t)part->capacity, "divisor",
-                               (json_int_t)part->divisor));
+    json_object_update_new(added, json_pack("{s[{sI sI}] sI}", "paper_rows", "items",
+                                            (json_int_t)part->items, "capacity",
+                                            (json_int_t)part->capacity, "divisor",
+                                            (json_int_t)part->divisor));
     json_object_set_new(added, "pages", part->pages ? json_pack("[s]", part->pages) : NULL);
     json_object_update_new(added, settings);
     json_array_append_new(groups, added);
 }
 
-static json_t *paired(const dial *part) {
-    return json_pack("{sb sb sI ss}", "once", true, "probe_memory", true, "rounds",
-                     (json_int_t)part->pairs, "memory_limit", NO_LIMIT);
+/* The pairs that a verdict rests on stop once they are clear of its band. */
+static json_t *paired(const fitting *fit, const dial *part, bool is_judged) {
+    json_t *settings = json_pack("{sb sb sI ss}", "once", true, "probe_memory", true, "rounds",
+                                 (json_int_t)part->pairs, "memory_limit", NO_LIMIT);
+    double least = 1 - fit->saving->high - fit->saving->tolerance;
+    double most = 1 - fit->saving->low + fit->saving->tolerance;
+    if (is_judged && least > 0 && least <= most) {
+        json_object_set_new(settings, "stop_outside", json_pack("[ff]", least, most));
+    }
+    return settings;
 }
 
 static json_t *repeated(int64_t repetitions, int rounds, double round_seconds) {
@@ -93,30 +107,52 @@ static json_t *repeated(int64_t repetitions, int rounds, double round_seconds) {
                      NO_LIMIT);
 }
 
-static void add_groups(const fitting *fit, const dial *part, json_t *groups) {
-    const char *pair = "dp hirschberg torch:dp torch:hirschberg";
-    if (part->pairs == 0) {
-        return;
-    }
-    if (part->use == MODEL_TEST) {
-        add_group(groups, part, "speedup", pair, paired(part));
-    } else if (part->use == FIRST_PAIRS || part->use == OTHER_PAIRS) {
-        add_group(groups, part, "timing", pair, paired(part));
+static void add_pairs(const fitting *fit, const dial *part, json_t *groups) {
+    bool is_judged = part->divisor == 1 && !g_str_equal(part->pages, "touched");
+    add_group(groups, part, "timing", "dp hirschberg", paired(fit, part, is_judged));
+    add_group(groups, part, "timing", "torch:dp torch:hirschberg", paired(fit, part, is_judged));
+    if (is_judged) {
         add_group(groups, part, "timing", "hirschberg-simd", repeated(fit->repetitions, 4, 0.05));
         add_group(groups, part, "timing", "core greedy ilp", repeated(fit->repetitions, 6, 0.05));
         add_group(groups, part, "timing", "torch:greedy torch:ilp",
-                  repeated(fit->repetitions, 1, 0.2));
-    } else if (part->use == REPETITIONS) {
-        add_group(groups, part, "timing", "dp hirschberg hirschberg-simd core greedy",
-                  repeated(fit->repetitions, 10, 0));
-        add_group(groups, part, "timing", "ilp", repeated(fit->repetitions, 3, 0.2));
-        add_group(groups, part, "timing", "torch:dp torch:hirschberg torch:greedy torch:ilp",
-                  repeated(fit->repetitions, 1, 0.5));
+                  repeated(fit->repetitions, 2, 0.2));
+    }
+}
+
+static void add_repetitions(const fitting *fit, const dial *part, json_t *groups) {
+    double cut_to = part->use == WIDE_REPETITIONS ? 0 : 0.3;
+    add_group(groups, part, "timing", "dp hirschberg hirschberg-simd core greedy",
+              repeated(fit->repetitions, 10, 0));
+    add_group(groups, part, "timing", "ilp", repeated(fit->repetitions, 3, cut_to));
+    add_group(groups, part, "timing", "torch:dp torch:hirschberg torch:greedy torch:ilp",
+              repeated(fit->repetitions, cut_to ? 1 : 2, cut_to));
+}
+
+static void add_groups(const fitting *fit, const dial *part, json_t *groups) {
+    static const char *const weighed[] = {
+        [FIRST_MEMORY] = "dp hirschberg core",
+        [CLAIMED_MEMORY] = "dp hirschberg core",
+        [OTHER_MEMORY] = "dp hirschberg core",
+        [FIRST_PYTORCH_MEMORY] = "torch:dp torch:hirschberg",
+        [OTHER_PYTORCH_MEMORY] = "torch:dp torch:hirschberg",
+        [REFUSAL] = "dp torch:dp",
+        [TUNED_MEMORY] = "hirschberg-simd",
+    };
+    if (part->pairs == 0) {
+        return;
+    }
+    if (part->use == FIRST_PAIRS || part->use == OTHER_PAIRS) {
+        add_pairs(fit, part, groups);
+    } else if (part->use == REPETITIONS || part->use == WIDE_REPETITIONS) {
+        add_repetitions(fit, part, groups);
+    } else if (part->use == TUNED_LARGEST) {
+        int threads = (int)MIN(g_get_num_processors(), MOST_TUNED_THREADS);
+        add_group(groups, part, "full-size", "hirschberg-simd",
+                  json_pack("{sb si}", "once", true, "threads", threads));
     } else {
-        const char *solvers = part->use == PYTORCH_MEMORY ? "torch:dp torch:hirschberg"
-                              : part->use == REFUSAL      ? "dp torch:dp"
-                                                          : "dp hirschberg hirschberg-simd core";
-        add_group(groups, part, "memory", solvers, json_pack("{sb}", "once", true));
+        dial quicker = *part;
+        quicker.pages = part->capacity / part->divisor >= HUGE_PAGED_CAPACITY ? "huge" : NULL;
+        add_group(groups, &quicker, "memory", weighed[part->use], json_pack("{sb}", "once", true));
     }
 }
 
@@ -127,6 +163,7 @@ static double forecast(const fitting *fit, json_t *groups, size_t *needed) {
                             .instances = fit->folder};
     g_autoptr(plan) trial = plan_new(&options, NULL);
     json_auto_t *suite = json_pack("{sO}", "groups", groups);
+    trial->omits_missing_solvers = fit->work->omits_missing_solvers;
     *needed = 0;
     if (json_array_size(groups) == 0 ||
         !plan_add_suite(trial, suite, fit->folder, fit->published, NULL)) {
@@ -184,51 +221,54 @@ static void add_dial(fitting *fit, purpose use, const paper_row *row, const char
 }
 
 static void add_timing_dials(fitting *fit, const paper_file *paper) {
-    int64_t deciding = paper_find_claim(paper, SAVING_TEST)->least_capacity;
+    int64_t deciding = fit->saving->least_capacity;
     const paper_row *first = NULL;
+    int64_t smallest = INT64_MAX;
     int64_t largest = 0;
     for (const paper_row *row = paper->rows.at; row->items; row++) {
         if (row->timed) {
             first =
                 !first || (first->capacity < deciding && row->capacity >= deciding) ? row : first;
+            smallest = MIN(smallest, row->capacity);
             largest = MAX(largest, row->capacity);
         }
     }
     for (const paper_row *row = paper->rows.at; row->items; row++) {
-        static const char *const pages[] = {"huge", "small"};
+        static const char *const pages[] = {"huge", "small", "touched"};
         for (size_t i = 0; row->timed && i < G_N_ELEMENTS(pages); i++) {
             if (row == first) {
                 add_dial(fit, FIRST_PAIRS, row, pages[i],
                          divisor_for(row->capacity, LEAST_MEMORY_CAPACITY), LEAST_PAIRS);
             } else {
-                add_dial(fit, OTHER_PAIRS, row, pages[i], 1, 0);
+                add_dial(fit, OTHER_PAIRS, row, pages[i],
+                         divisor_for(row->capacity, LEAST_PAIRED_CAPACITY), 0);
             }
         }
         if (row->timed) {
             /* One divisor for all, so that their times can stand on one line. */
             add_dial(fit, REPETITIONS, row, NULL, divisor_for(largest, LEAST_TIMED_CAPACITY), 1);
+            add_dial(fit, WIDE_REPETITIONS, row, "huge", divisor_for(smallest, WIDE_TIMED_CAPACITY),
+                     0);
         }
-    }
-    if (first) {
-        int64_t capacity = MAX(LEAST_TEST_CAPACITY, machine_cache_bytes("3") / 3);
-        add_dial(fit, MODEL_TEST, &(paper_row){.items = 2 * first->items, .capacity = capacity},
-                 "huge", 1, 0);
-        add_dial(fit, MODEL_TEST,
-                 &(paper_row){.items = MAX(first->items / 2, 2), .capacity = capacity}, "small", 1,
-                 0);
     }
 }
 
 static void add_memory_dials(fitting *fit, const paper_file *paper) {
-    bool first_claimed = true;
+    bool has_first = false;
     for (const paper_row *row = paper->rows.at; row->items; row++) {
         bool claimed = is_claimed(paper, row);
-        int64_t divisor = divisor_for(row->capacity, LEAST_MEMORY_CAPACITY);
-        add_dial(fit, claimed ? DECIDING_MEMORY : OTHER_MEMORY, row, NULL, divisor, 1);
-        add_dial(fit, PYTORCH_MEMORY, row, NULL, divisor, claimed);
-        if (claimed && first_claimed) {
+        bool is_first = claimed && !has_first;
+        has_first |= claimed;
+        add_dial(fit,
+                 is_first  ? FIRST_MEMORY
+                 : claimed ? CLAIMED_MEMORY
+                           : OTHER_MEMORY,
+                 row, NULL, divisor_for(row->capacity, LEAST_MEMORY_CAPACITY), 1);
+        add_dial(fit, is_first ? FIRST_PYTORCH_MEMORY : OTHER_PYTORCH_MEMORY, row, NULL,
+                 divisor_for(row->capacity, LEAST_PYTORCH_CAPACITY), claimed);
+        add_dial(fit, row[1].items ? TUNED_MEMORY : TUNED_LARGEST, row, NULL, 1, 0);
+        if (is_first) {
             add_dial(fit, REFUSAL, row, NULL, 1, 0);
-            first_claimed = false;
         }
     }
 }
@@ -240,10 +280,11 @@ typedef struct stage {
     double share;      /* of the time that is left, for one step */
     bool together;     /* every dial takes the step, or none does */
     const char *pages; /* if given, only dials with these pages are turned */
+    int least_divisor; /* at which enlarging stops, if not 1 */
 } stage;
 
 static bool is_turned_in(const stage *now, const dial *part) {
-    bool lacks_pytorch = part->use == PYTORCH_MEMORY && part->pairs && part->seconds == 0;
+    bool lacks_pytorch = part->pairs && part->seconds == 0;
     return part->use == now->use && !lacks_pytorch &&
            (!now->pages || g_str_equal(now->pages, part->pages));
 }
@@ -256,10 +297,13 @@ static bool step(fitting *fit, const stage *now) {
     bool any = false;
     bool all = true;
     FOR_EACH_VALUE(dial, part, fit->dials) {
-        int64_t pairs = part->pairs ? part->pairs + !enlarge : part->pages ? FEW_PAIRS : 1;
+        int64_t pairs = part->pairs                ? part->pairs + !enlarge
+                        : part->use == OTHER_PAIRS ? FEW_PAIRS
+                                                   : 1;
         int64_t divisor = enlarge && part->pairs ? part->divisor / 2 : part->divisor;
         if (is_turned_in(now, part)) {
-            bool turned = divisor >= 1 && (enlarge || pairs <= now->most_pairs) &&
+            bool turned = divisor >= MAX(now->least_divisor, 1) &&
+                          (enlarge || pairs <= now->most_pairs) &&
                           turn(fit, part, divisor, pairs, now->share);
             any |= turned;
             all &= turned;
@@ -276,20 +320,25 @@ static void turn_dials(fitting *fit) {
     static const stage order[] = {
         {REFUSAL, 1, .share = 0.02},
         {FIRST_PAIRS, .share = 1, .together = true},
+        {FIRST_MEMORY, .share = 1},
         {FIRST_PAIRS, FEW_PAIRS, .share = 1},
-        {MODEL_TEST, FEW_PAIRS, .share = 1},
-        {MODEL_TEST, TEST_PAIRS, .share = 0.05},
-        {FIRST_PAIRS, TEST_PAIRS, .share = 1},
-        /* The model is fitted to these, and a small saving has the widest margin. */
-        {FIRST_PAIRS, FITTED_PAIRS, .share = 1, .pages = "huge"},
-        {FIRST_PAIRS, ENOUGH_PAIRS, .share = 1},
-        {MODEL_TEST, MOST_PAIRS, .share = 0.02},
-        {DECIDING_MEMORY, .share = 0.9},
-        {OTHER_PAIRS, ENOUGH_PAIRS, .share = 0.25},
-        {PYTORCH_MEMORY, .share = 0.1},
-        {OTHER_MEMORY, .share = 0.25},
+        {OTHER_PAIRS, FEW_PAIRS, .share = 1, .together = true},
+        {TUNED_MEMORY, 1, .share = 0.02},
+        /* A small saving has the widest margin. */
+        {FIRST_PAIRS, MANY_PAIRS, .share = 1, .pages = "huge"},
+        {FIRST_PAIRS, SOME_PAIRS, .share = 1},
+        {FIRST_PYTORCH_MEMORY, .share = 1},
+        {CLAIMED_MEMORY, .share = 1, .least_divisor = 16},
+        {TUNED_LARGEST, 1, .share = 1},
+        {WIDE_REPETITIONS, 1, .share = 1, .together = true},
+        {OTHER_PAIRS, SOME_PAIRS, .share = 1, .together = true},
+        {OTHER_PYTORCH_MEMORY, .share = 0.02},
+        {CLAIMED_MEMORY, .share = 0.9},
+        {OTHER_PAIRS, .share = 0.1},
+        {OTHER_MEMORY, .share = 0.1},
+        {TUNED_MEMORY, 1, .share = 0.1},
         {FIRST_PAIRS, MOST_PAIRS, .share = 0.5},
-        {REPETITIONS, .share = 0.25, .together = true},
+        {OTHER_PYTORCH_MEMORY, .share = 0.25},
         {OTHER_PAIRS, MOST_PAIRS, .share = 1},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(order); i++) {
@@ -304,17 +353,23 @@ static int64_t say_what_more_would_add(const fitting *fit) {
     int64_t lacking = 0;
     FOR_EACH_VALUE(const dial, part, fit->dials) {
         bool is_pair = part->use == FIRST_PAIRS && g_str_equal(part->pages, "huge");
-        if (part->divisor == 1 || !(is_pair || part->use == DECIDING_MEMORY)) {
+        bool is_deciding = is_pair || part->use == FIRST_MEMORY || part->use == CLAIMED_MEMORY;
+        if (part->use == TUNED_LARGEST ? part->pairs : part->divisor == 1 || !is_deciding) {
             continue;
         }
         dial full = *part;
         full.divisor = 1;
+        full.pairs = MAX(full.pairs, 1);
         size_t needed = 0;
         double seconds = dial_seconds(fit, &full, &needed);
-        fprintf(stderr,
-                "%s at n = %" PRId64 " is measured at 1/%" PRId64
-                " of the capacity. Full size needs ",
-                is_pair ? "The speedup" : "Memory", part->items, part->divisor);
+        if (is_deciding) {
+            fprintf(stderr,
+                    "%s at n = %" PRId64 " is measured at 1/%" PRId64
+                    " of the capacity. Full size needs ",
+                    is_pair ? "The speedup" : "Memory", part->items, part->divisor);
+        } else {
+            fprintf(stderr, "hirschberg-simd on the whole of n = %" PRId64 " needs ", part->items);
+        }
         if (isinf(seconds)) {
             lacking = is_pair ? (int64_t)needed : lacking;
             fprintf(stderr, "more memory: %s free.\n",
@@ -353,21 +408,37 @@ static json_t *describe_request(const plan *work, const paper_file *paper, doubl
                      16);
 }
 
+/* Greedy's gap can be tested only on the author's own items, and takes no time. */
+static void add_own_problems(const paper_file *paper, json_t *groups) {
+    for (const paper_row *row = paper->rows.at; row->items; row++) {
+        if (row->instance) {
+            add_group(groups, &(dial){.items = row->items, .capacity = row->capacity, .divisor = 1},
+                      "own-problems", "greedy torch:greedy", json_pack("{sb}", "once", true));
+        }
+    }
+}
+
 bool fit_groups(study published, plan *work, json_t *groups, const char *folder, GError **error) {
     const paper_file *paper = published.context;
     double seconds = work->options.seconds > 0 ? work->options.seconds : DEFAULT_SECONDS;
     json_auto_t *asked = describe_request(work, paper, rint(seconds));
+    double measuring_seconds = MEASURING_SHARE * seconds - SET_UP_SECONDS;
+    work->spare_rounds_until = monotonic_seconds() + measuring_seconds;
     json_auto_t *fitted = earlier_fit(work, asked);
     if (!fitted) {
         if (!pace_pilot(work->contenders, error)) {
             return false;
         }
         g_autoptr(GArray) dials = g_array_new(false, false, sizeof(dial));
-        fitting fit = {work,  published, folder,
-                       dials, 0,         paper->repetitions > 0 ? paper->repetitions : 1000};
+        fitting fit = {work,
+                       published,
+                       folder,
+                       dials,
+                       0,
+                       paper->repetitions > 0 ? paper->repetitions : 1000,
+                       saving_claim(paper)};
         size_t needed = 0;
-        fit.seconds_left =
-            MEASURING_SHARE * seconds - SET_UP_SECONDS - forecast(&fit, groups, &needed);
+        fit.seconds_left = measuring_seconds - forecast(&fit, groups, &needed);
         add_timing_dials(&fit, paper);
         add_memory_dials(&fit, paper);
         turn_dials(&fit);
@@ -375,6 +446,7 @@ bool fit_groups(study published, plan *work, json_t *groups, const char *folder,
         FOR_EACH_VALUE(const dial, part, dials) {
             add_groups(&fit, part, chosen);
         }
+        add_own_problems(paper, chosen);
         fitted = json_pack("{sO sI so}", "for", asked, "lacked_bytes",
                            (json_int_t)say_what_more_would_add(&fit), "groups", chosen);
     }

@@ -19,9 +19,8 @@ static void add_sections(const report_extension *self, page *document, report_pl
         const char *title; /* NULL where the section sees to its own */
         paper_section *add;
     } sections[] = {
-        {REPORT_FIRST, has_claims, "What holds", section_summary},
-        {REPORT_FIRST, has_claims, NULL, section_deciding_figure},
-        {REPORT_FIRST, has_claims, "Claims", section_claims},
+        {REPORT_FIRST, has_claims, "Verdicts", section_claims},
+        {REPORT_FIRST, all->has_paper, NULL, section_saving},
         {REPORT_FIRST, all->has_paper && has_published_rows(all->paper), "Published and measured",
          section_published},
         {REPORT_FIRST, all->memory->contests->len, "Memory", section_memory},
@@ -38,10 +37,7 @@ static void add_sections(const report_extension *self, page *document, report_pl
             if (sections[i].title) {
                 page_section(document, sections[i].title);
             }
-            bool judges = all->judged && (sections[i].add == section_summary ||
-                                          sections[i].add == section_deciding_figure ||
-                                          sections[i].add == section_claims);
-            sections[i].add(document, judges ? all->judged : all);
+            sections[i].add(document, all);
         }
     }
 }
@@ -60,6 +56,23 @@ static const group *take_group(survey *whole, const char *role) {
     return part;
 }
 
+static GPtrArray *weighed_records(const paper_survey *all) {
+    GPtrArray *weighed = g_ptr_array_new();
+    const group *parts[] = {all->memory, all->timing, all->full_size};
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
+        FOR_EACH(const contest_records, row, parts[i]->contests) {
+            FOR_EACH(record, result, row->records) {
+                if (parts[i] == all->memory ||
+                    (result->spec.divisor == 1 && full_size_peak(result) >= 0 &&
+                     group_find(all->memory, result->spec.solver))) {
+                    g_ptr_array_add(weighed, result);
+                }
+            }
+        }
+    }
+    return weighed;
+}
+
 paper_survey *paper_survey_new(survey *whole) {
     paper_survey *all = g_new(paper_survey, 1);
     *all = (paper_survey){
@@ -73,6 +86,7 @@ paper_survey *paper_survey_new(survey *whole) {
         .full_size = take_group(whole, "full-size"),
         .models = survey_find(whole, "models"),
     };
+    all->weighed = weighed_records(all);
     all->limit = known((double)all->paper->machine.memory_bytes);
     all->has_paper = all->memory->contests->len || all->timing->contests->len ||
                      all->speedup->contests->len || all->greedy_gap->contests->len;
@@ -91,6 +105,7 @@ void paper_survey_free(paper_survey *all) {
     if (all) {
         paper_survey_free(all->judged);
         paper_file_free(all->paper);
+        g_ptr_array_unref(all->weighed);
         g_free(all);
     }
 }

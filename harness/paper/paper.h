@@ -7,11 +7,14 @@
 typedef struct paper_survey {
     report_extension extension; /* first, so that its functions can find the rest */
     const results *run;
-    paper_file *paper; /* the run's own copy, so that an old run keeps its rules */
+    paper_file *paper; /* the run's own copy, with the figures that it is judged against */
     double limit;      /* the memory of the paper's machine */
     bool has_paper;    /* the run measured some of the paper's tables */
     /* One that the run lacks is empty. */
     const group *memory, *timing, *speedup, *greedy_gap, *full_size, *models;
+    /* The memory group's records, and those of the timing and full-size groups that have a peak at
+     * full size. */
+    GPtrArray *weighed;
     /* The same of the whole run, where the page shows a part of it; or NULL. */
     struct paper_survey *judged;
 } paper_survey;

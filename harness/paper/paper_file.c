@@ -4,6 +4,7 @@
 #include "harness/base/build.h"
 #include "harness/base/intern.h"
 #include "row_instance.h"
+#include "upgrade.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -69,15 +70,13 @@ static const schema row_schema = {
     {SCHEMA_KEY(published_claim, name, BY_TYPE(type, SCHEMA_WHOLE, SCHEMA_REAL)), from, to},
 #define FIGURE_UNSTATED(type, name, ...) .name = BY_TYPE(type, PAPER_UNSTATED, NAN),
 
-static const published_claim no_claim = {"", "", "", "", "", "", CLAIM_FIGURES(FIGURE_UNSTATED)};
+static const published_claim no_claim = {"", "", "", "", CLAIM_FIGURES(FIGURE_UNSTATED)};
 
 static const schema claim_schema = {
     (const schema_field[]){
         {SCHEMA_KEY(published_claim, id, SCHEMA_TEXT), .required = true},
         {SCHEMA_KEY(published_claim, test, SCHEMA_TEXT), .required = true},
-        {SCHEMA_KEY(published_claim, title, SCHEMA_TEXT)},
         {SCHEMA_KEY(published_claim, published, SCHEMA_TEXT)},
-        {SCHEMA_KEY(published_claim, rule, SCHEMA_TEXT)},
         {SCHEMA_KEY(published_claim, source, SCHEMA_TEXT)},
         CLAIM_FIGURES(FIGURE_FIELD){0},
     },
@@ -121,11 +120,13 @@ static int64_t interpolated_capacity(const paper_row *rows, size_t count, size_t
     return llround(capacity / 1000) * 1000;
 }
 
-static paper_file *parse(json_t *json, schema_mode mode, GError **error) {
+static paper_file *parse(const json_t *written, schema_mode mode, GError **error) {
+    json_t *json = json_deep_copy(written);
+    paper_upgrade(json);
     g_autoptr(paper_file) paper = g_new(paper_file, 1);
     GPtrArray *owned = g_ptr_array_new_with_free_func(g_free);
     bool read = schema_read(&file_schema, json, mode, paper, owned, error);
-    paper->json = json_incref(json);
+    paper->json = json;
     paper->owned = owned;
     if (!read) {
         return NULL;

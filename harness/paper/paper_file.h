@@ -53,18 +53,16 @@ bool is_inferred(const paper_row *row);
     EACH(int64_t, table_rows, 1, MAX_ITEMS)                                                        \
     EACH(int64_t, least_capacity, 0, INFINITY)                                                     \
     EACH(double, bytes, 1, INFINITY)                                                               \
-    EACH(double, bytes_per_unit, 0, INFINITY)                                                      \
     EACH(double, low, -1, 1)                                                                       \
     EACH(double, high, -1, 1)                                                                      \
     EACH(double, gap, 0, 1)                                                                        \
     EACH(double, factor, 0, INFINITY)                                                              \
-    EACH(double, model_tolerance, 0, 1)                                                            \
     EACH(double, tolerance, 0, INFINITY)
 #define DECLARE_FIGURE(type, name, ...) type name;
 
 /* Its `test` decides which of the figures it needs. */
 typedef struct published_claim {
-    const char *id, *test, *title, *published, *rule;
+    const char *id, *test, *published;
     const char *source; /* where it was made; empty for the paper itself */
     CLAIM_FIGURES(DECLARE_FIGURE)
 } published_claim;
@@ -77,7 +75,7 @@ typedef struct paper_file {
     SCHEMA_LIST(paper_row) rows; /* by items, then capacity */
     SCHEMA_LIST(published_claim) claims;
     const char *path; /* NULL in a run's stored copy */
-    json_t *json;     /* for a run to store: as written, but with each instance file's n and W */
+    json_t *json;     /* for a run to store: upgraded, and with each instance file's n and W */
     GPtrArray *owned;
 } paper_file;
 

@@ -1,68 +1,71 @@
 #include "verdict.h"
 
-#include "earlier/earlier.h"
+#include "harness/plan/machine.h"
 
 const char *verdict_words(verdict reached) {
     static const char *const words[VERDICTS] = {
-        [VERDICT_REPRODUCED] = "reproduced",
-        [VERDICT_CONDITIONAL] = "holds under stated conditions",
-        [VERDICT_INCONCLUSIVE] = "inconclusive",
-        [VERDICT_NOT_REPRODUCED] = "not reproduced",
-        [VERDICT_NOT_RUN] = "not run",
+        [VERDICT_REPRODUCED] = "reproduced",         [VERDICT_DIFFERS] = "differs here",
+        [VERDICT_NOT_REPRODUCED] = "not reproduced", [VERDICT_INCONCLUSIVE] = "inconclusive",
+        [VERDICT_NOT_TESTABLE] = "not testable",     [VERDICT_NOT_RUN] = "not run",
     };
     return words[reached];
 }
 
-void weigh_against(judgement *ruling, const paper_row *row) {
-    ruling->verdict = is_guessed(row) ? VERDICT_INCONCLUSIVE : VERDICT_NOT_REPRODUCED;
-    if (is_guessed(row)) {
-        say(ruling->why, "The problem is %s, so that is no evidence against the claim.",
-            row->basis);
+/* An interval that is NAN is neither inside nor outside. */
+verdict verdict_in_range(ratio measured, double low, double high) {
+    return measured.low >= low && measured.high <= high ? VERDICT_REPRODUCED
+           : measured.high < low || measured.low > high ? VERDICT_DIFFERS
+                                                        : VERDICT_INCONCLUSIVE;
+}
+
+void not_timed(const paper_survey *all, judgement *ruling) {
+    not_run(ruling, RUN_LONGER,
+            "It was not timed on a row at full size, and time cannot be multiplied back.");
+    const paper_row *first = all->paper->rows.at;
+    while (first && first->items && !first->timed) {
+        first++;
+    }
+    const record *dp = first ? nearest_full_size(all, first->items, "dp") : NULL;
+    if (is_timed(dp) && dp->counters.bytes_requested != RECORD_UNKNOWN) {
+        int64_t needed = (int64_t)at_full_size(dp, dp->counters.bytes_requested);
+        g_string_append_printf(ruling->remedy, ", with %s of memory free",
+                               format_bytes((double)machine_free_memory_for(needed)).text);
     }
 }
 
-void add_memory_needed(const paper_survey *all, int64_t items, const char *solver,
-                       judgement *ruling) {
-    const record *result = nearest_full_size(all, items, solver);
-    if (is_timed(result) && result->counters.bytes_requested != RECORD_UNKNOWN) {
-        g_string_append_printf(
-            ruling->remedy, ", with more than %s of free memory",
-            format_bytes(at_full_size(result, result->counters.bytes_requested)).text);
-    }
-}
-
-static const claim_test *find_test(const char *name) {
-    static const claim_test *const lists[] = {
-        memory_tests,     speed_tests,          answer_tests,        greedy_tests,
-        ilp_tests,        earlier_memory_tests, earlier_speed_tests, earlier_greedy_tests,
-        earlier_ilp_tests};
+static GPtrArray *rules_of(const published_claim *claim) {
+    static const statement_rule *const lists[] = {memory_rules, speed_rules, answer_rules,
+                                                  greedy_rules, ilp_rules};
+    GPtrArray *rules = g_ptr_array_new();
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
-        for (const claim_test *test = lists[i]; test->name; test++) {
-            if (g_str_equal(test->name, name)) {
-                return test;
+        for (const statement_rule *rule = lists[i]; rule->test; rule++) {
+            if (g_str_equal(rule->test, claim->test)) {
+                g_ptr_array_add(rules, (void *)rule);
             }
         }
     }
-    return NULL;
+    return rules;
 }
 
-/* The first that the test needs and the claim lacks, or NULL. */
-static const char *missing_figure(const claim_test *test, const published_claim *claim) {
-    const char *const *name = test->figures;
-    while (*name && claim_states(claim, *name)) {
-        name++;
+/* Why the claim cannot be judged, or NULL. */
+static const char *flaw_of(const published_claim *claim) {
+    g_autoptr(GPtrArray) rules = rules_of(claim);
+    FOR_EACH(const statement_rule, rule, rules) {
+        for (const char *const *name = rule->figures; *name; name++) {
+            if (!claim_states(claim, *name)) {
+                return interned("the test \"%s\" needs the number \"%s\"", claim->test, *name);
+            }
+        }
     }
-    return *name;
+    return rules->len ? NULL
+                      : interned("there is no test \"%s\"; docs/report.md lists them", claim->test);
 }
 
 bool check_claims(const paper_file *paper, GError **error) {
     for (size_t i = 0; i < paper->claims.count; i++) {
         const published_claim *claim = &paper->claims.at[i];
-        const claim_test *test = find_test(claim->test);
-        if (!test) {
-            return fail(error,
-                        "%s: claims[%zu]: there is no test \"%s\"; docs/report.md lists them",
-                        paper->path, i, claim->test);
+        if (flaw_of(claim)) {
+            return fail(error, "%s: claims[%zu]: %s", paper->path, i, flaw_of(claim));
         }
         size_t named = 0;
         for (const paper_row *row = paper->rows.at; row->items; row++) {
@@ -72,10 +75,6 @@ bool check_claims(const paper_file *paper, GError **error) {
             return fail(error,
                         "%s: claims[%zu]: its \"items\" must name one row, but %zu have that many",
                         paper->path, i, named);
-        }
-        if (missing_figure(test, claim)) {
-            return fail(error, "%s: claims[%zu]: the test \"%s\" needs the number \"%s\"",
-                        paper->path, i, claim->test, missing_figure(test, claim));
         }
     }
     return true;
@@ -91,26 +90,42 @@ static void name_paper_file(const paper_survey *all, GString *remedy) {
     }
 }
 
-static void judge(const paper_survey *all, judgement *ruling) {
-    const published_claim *claim = ruling->claim;
-    if (!ruling->test) {
-        not_run(ruling, RUN_DEFAULT, "This version of knapbench has no test \"%s\".", claim->test);
-    } else if (missing_figure(ruling->test, claim)) {
-        not_run(ruling, RUN_DEFAULT,
-                "In the run's copy of paper.json, this claim has no number \"%s\".",
-                missing_figure(ruling->test, claim));
-    } else {
-        ruling->test->judge(all, claim, ruling);
-    }
-    name_paper_file(all, ruling->remedy);
-}
-
 static void judgement_clear(void *element) {
     judgement *ruling = element;
-    GString *texts[] = {ruling->plain,  ruling->key_figure, ruling->conditions,
-                        ruling->remedy, ruling->measured,   ruling->why};
+    GString *texts[] = {ruling->statement, ruling->measured, ruling->why, ruling->remedy};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
         g_string_free(texts[i], true);
+    }
+}
+
+static judgement *add_judgement(GArray *rulings, const published_claim *claim, const char *number) {
+    judgement blank = {.claim = claim,
+                       .number = number,
+                       .verdict = VERDICT_INCONCLUSIVE,
+                       .statement = g_string_new(NULL),
+                       .measured = g_string_new(NULL),
+                       .why = g_string_new(NULL),
+                       .remedy = g_string_new(NULL)};
+    g_array_append_val(rulings, blank);
+    return &g_array_index(rulings, judgement, rulings->len - 1);
+}
+
+static void judge_claim(const paper_survey *all, const published_claim *claim, GArray *rulings) {
+    if (flaw_of(claim)) {
+        judgement *ruling = add_judgement(rulings, claim, claim->id);
+        say(ruling->statement, "%s", claim->published);
+        not_run(ruling, RUN_DEFAULT, "The run's copy of paper.json is at fault: %s.",
+                flaw_of(claim));
+        return;
+    }
+    g_autoptr(GPtrArray) rules = rules_of(claim);
+    for (guint i = 0; i < rules->len; i++) {
+        const statement_rule *rule = rules->pdata[i];
+        judgement *ruling = add_judgement(
+            rulings, claim, rules->len > 1 ? interned("%s%c", claim->id, 'a' + i) : claim->id);
+        ruling->rule = rule->words;
+        rule->judge(all, ruling);
+        name_paper_file(all, ruling->remedy);
     }
 }
 
@@ -118,23 +133,7 @@ GArray *judge_claims(const paper_survey *all) {
     GArray *rulings = g_array_new(false, false, sizeof(judgement));
     g_array_set_clear_func(rulings, judgement_clear);
     for (size_t i = 0; i < all->paper->claims.count; i++) {
-        const published_claim *claim = &all->paper->claims.at[i];
-        judgement ruling = {
-            .claim = claim,
-            .test = find_test(claim->test),
-            .verdict = VERDICT_INCONCLUSIVE,
-            .plain = g_string_new(NULL),
-            .key_figure = g_string_new(NULL),
-            .conditions = g_string_new(NULL),
-            .remedy = g_string_new(NULL),
-            .measured = g_string_new(NULL),
-            .why = g_string_new(NULL),
-        };
-        judge(all, &ruling);
-        if (ruling.plain->len == 0) {
-            say(ruling.plain, "“%s”: %s.", claim->title, verdict_words(ruling.verdict));
-        }
-        g_array_append_val(rulings, ruling);
+        judge_claim(all, &all->paper->claims.at[i], rulings);
     }
     return rulings;
 }

@@ -4,6 +4,8 @@
 #include "harness/base/build.h"
 #include "harness/base/each.h"
 #include "harness/base/escape.h"
+#include "harness/base/intern.h"
+#include "harness/base/tool.h"
 #include "knap_ilp.h"
 #include "machine.h"
 #include "python_solver.h"
@@ -213,6 +215,22 @@ const contender *contenders_choose(GPtrArray *all, const char *text, GError **er
         settle_name(all, newest);
     }
     return newest;
+}
+
+bool contender_is_missing(const contender *solver) {
+    static const char *asked; /* the last Python, since a plan asks for every problem */
+    static bool lacks_pytorch;
+    if (!solver->traits.is_pytorch || !g_str_equal(solver->kind, KNAPSACK_KIND)) {
+        return false;
+    }
+    if (asked != intern(solver->command[0])) {
+        asked = intern(solver->command[0]);
+        g_autofree char *found =
+            TOOL_OUTPUT(NULL, NULL, asked, "-c",
+                        "import importlib.util as u; print(u.find_spec('torch').name)");
+        lacks_pytorch = !found;
+    }
+    return lacks_pytorch;
 }
 
 const char **contenders_for_files(const GPtrArray *all) {

@@ -40,6 +40,9 @@ GPtrArray *contenders_new(char **externals, GError **error);
 /* The names of libknap's own that are no heuristics, up to a NULL. The caller frees the list. */
 const char **contenders_for_files(const GPtrArray *all);
 
+/* It is one of PyTorch's knapsack solvers, and its Python has no PyTorch. */
+bool contender_is_missing(const contender *solver);
+
 /* libknap's solvers and then ilp; NULL past the last. */
 const knap_solver *contender_ours_at(size_t index);
 

@@ -90,19 +90,21 @@ static need forecast(const void *body, const contender *solver, int64_t threads)
         return (need){bytes, items * SECONDS_PER_ITEM, (double)bytes, 0};
     }
     double row = 4 * (double)whole->capacity;
-    double depth = log2(items + 1);
-    double moved =
-        0.4 * items * (double)bytes; /* integer rows, updated in place where it matters */
+    double moved = 0;
     double touched = (double)bytes;
     if (knap_solver_precision(solver->solver) > 0) {
-        /* The float32 passes, which paper/claims/touch_model.c counts: a whole table with two
-         * temporaries for each item, or rolling rows that are halved. */
+        /* The float32 passes, in rows read or written. A whole table takes 3 for each item, to
+         * clear and copy, and 7 to update, with two temporaries. Rolling rows take 5 to update,
+         * which halving nearly doubles, and 12 and a temporary at each depth, to split. */
         bool is_whole_table = (double)bytes > (items + 1) * row * 1.001 && items > 4;
         double updated = items * items / (items + 2);
+        double depth = log2(items + 1);
         moved = row * (is_whole_table ? 3 * items + 7 * updated : 9 * updated + 12 * depth);
         touched += row * (is_whole_table ? 2 * updated - 2 : depth - 1);
     } else {
-        row = (double)bytes / 2;
+        /* One integer row or two, updated in place where it matters. Threads share the bus. */
+        row = fmax((double)bytes / 2, fmin((double)bytes, row));
+        moved = 0.8 * items * row / sqrt((double)threads);
     }
     double seconds = moved * SECONDS_PER_BYTE_MOVED * (row < CACHE_BYTES ? CACHED_SHARE : 1);
     return (need){bytes, seconds + items * SECONDS_PER_ITEM, touched, 0};

@@ -3,6 +3,7 @@
 #include "generators/suggest.h"
 #include "harness/base/escape.h"
 #include "harness/records/ledger.h"
+#include "harness/records/results.h"
 #include "machine.h"
 
 #include <math.h>
@@ -77,7 +78,7 @@ plan *plan_new(const plan_options *options, GError **error) {
     return read_isa_mask(&work->max_isa, error) ? g_steal_pointer(&work) : NULL;
 }
 
-const char *const page_sizes[] = {"default", "small", "huge", NULL};
+const char *const page_kinds[] = {"default", "small", "huge", "touched", NULL};
 
 #define FIRST_SET(field)                                                                           \
     (user->field ? user->field : suite->field ? suite->field : standard_method.field)
@@ -87,6 +88,7 @@ static record *describe(const plan *work, const plan_entry *entry, any_problem p
     const method *user = &work->options.how;
     const method *suite = &entry->how;
     bool counted = user->repetitions > 0;
+    bool may_stop = suite->stop_above > 0 && !counted && !user->rounds && !work->options.solvers;
     record *common = record_new();
     cell_spec *spec = &common->spec;
     *spec = (cell_spec){.group = intern(entry->group),
@@ -106,6 +108,8 @@ static record *describe(const plan *work, const plan_entry *entry, any_problem p
                         .once = user->once || (suite->once && !counted),
                         .shared_worker = suite->shared_worker && !counted,
                         .audit = suite->audit,
+                        .stop_below = may_stop ? suite->stop_below : NAN,
+                        .stop_above = may_stop ? suite->stop_above : NAN,
                         .counts_instructions = user->instructions,
                         .fresh_memory = suite->fresh_memory,
                         .probe_memory = suite->probe_memory,
@@ -159,22 +163,34 @@ static contest *contest_for(plan *work, const char *name, any_problem posed, GPt
     return rivals;
 }
 
+static cell *find_cell(const contest *rivals, const contender *solver) {
+    FOR_EACH(cell, entry, rivals->cells) {
+        if (entry->solver == solver) {
+            return entry;
+        }
+    }
+    return NULL;
+}
+
 static void add_cell(plan *work, contest *rivals, const contender *solver, const record *common,
                      need forecast) {
-    FOR_EACH(const cell, other, rivals->cells) {
-        if (other->solver == solver) {
-            return;
-        }
+    if (find_cell(rivals, solver)) {
+        return;
     }
     record *result = record_copy(common);
     result->spec.solver = intern(solver->name);
     result->spec.name = interned("%s/%s", solver->name, common->spec.instance);
     result->traits = solver->traits;
     cell *entry =
-        g_memdup2((&(cell){result->spec, result, solver, rivals, forecast}), sizeof *entry);
+        g_memdup2((&(cell){result->spec, result, solver, rivals, forecast, NULL}), sizeof *entry);
     g_ptr_array_add(work->cells, entry);
     g_ptr_array_add(work->records, result);
     g_ptr_array_add(rivals->cells, entry);
+}
+
+static void note_missing(const plan *work, const contender *solver) {
+    json_auto_t *update = json_pack("{s{sb}}", NOT_INSTALLED_KEY, solver->name, true);
+    json_object_update_recursive(work->context, update);
 }
 
 /* The named solvers and, unless the user named them, every external one. NULL on error. */
@@ -193,7 +209,11 @@ static GPtrArray *choose_solvers(const plan *work, const plan_entry *entry, cons
                  entry->name, kind);
             return NULL;
         }
-        g_ptr_array_add(solvers, (void *)solver);
+        if (!named && work->omits_missing_solvers && contender_is_missing(solver)) {
+            note_missing(work, solver);
+        } else {
+            g_ptr_array_add(solvers, (void *)solver);
+        }
     }
     for (size_t i = 0; !named && i < work->contenders->len; i++) {
         contender *solver = work->contenders->pdata[i];
@@ -208,9 +228,9 @@ bool plan_add(plan *work, const plan_entry *entry, any_problem posed, GError **e
     const plan_options *user = &work->options;
     g_autoptr(GPtrArray) solvers =
         posed.body ? choose_solvers(work, entry, posed.kind->name, error) : NULL;
-    if (!solvers) {
+    if (!solvers || solvers->len == 0) {
         any_problem_clear(&posed);
-        return false;
+        return solvers != NULL;
     }
     g_autoptr(record) common = describe(work, entry, posed);
     bool brief =
@@ -229,6 +249,9 @@ bool plan_add(plan *work, const plan_entry *entry, any_problem posed, GError **e
             "%s is left out for %s: at this capacity one solve would take about %.2g s. Name it "
             "with --solver to run it, or lower the capacity with --scale.\n",
             solver->name, shown, forecast.seconds);
+    }
+    if (!isnan(common->spec.stop_above) && solvers->len > 1) {
+        find_cell(rivals, solvers->pdata[1])->baseline = find_cell(rivals, solvers->pdata[0]);
     }
     return true;
 }

@@ -19,6 +19,7 @@ typedef struct method {
     bool instructions;    /* also count them, under Valgrind */
     bool fresh_memory; /* a table solver's blocks go back to the kernel, however small they are */
     bool probe_memory; /* each round warms memory up, and measures the cost of touching it */
+    double stop_below, stop_above; /* for two solvers; see run/pairs.h */
     int64_t threads;
     const char *pages;
     int64_t memory_limit;
@@ -61,6 +62,7 @@ typedef struct cell {
     const contender *solver;
     contest *contest;
     need need;
+    const struct cell *baseline; /* with which it may stop early, or NULL */
 } cell;
 
 typedef struct plan {
@@ -75,6 +77,10 @@ typedef struct plan {
     plan_options options; /* borrows the caller's strings */
     knap_isa max_isa;     /* from KNAPBENCH_ISA */
     int64_t spare_memory;
+    double spare_rounds_until; /* on the monotonic clock, or 0; see run/pairs.h */
+    /* While a shipped suite is added, PyTorch's solvers get no cells if it is not installed. The
+     * context names them under NOT_INSTALLED_KEY. */
+    bool omits_missing_solvers;
 } plan;
 
 /* An empty plan; suite.h fills it. NULL on error. */
@@ -119,5 +125,5 @@ int64_t cell_round_repetitions(const cell *entry);
  * record. */
 cell cell_aside(const cell *origin, const contender *solver, contest *rivals);
 
-/* Up to a NULL. */
-extern const char *const page_sizes[];
+/* What a cell's "pages" may be, up to a NULL. docs/measuring.md defines them. */
+extern const char *const page_kinds[];

@@ -181,7 +181,10 @@ static bool add_source(plan *work, const char *source, study published, GError *
     }
     g_autofree char *name = g_strconcat("suites/", source, ".json", NULL);
     g_autofree char *path = data_path(name);
-    return add_suite(work, path, published, error);
+    work->omits_missing_solvers = !work->options.strict;
+    bool added = add_suite(work, path, published, error);
+    work->omits_missing_solvers = false;
+    return added;
 }
 
 plan *plan_from_sources(char **sources, const plan_options *options, study published,

@@ -41,7 +41,7 @@ const schema suite_group_schema = {
         {OWN(parameters, SCHEMA_RAW_OBJECT)},
         {OWN(budgets, SCHEMA_NUMERAL), .list = true},
         {COMMON("scale", scale, SCHEMA_NUMERAL)},
-        {OWN(pages, SCHEMA_TEXT), .list = true, .choices = page_sizes},
+        {OWN(pages, SCHEMA_TEXT), .list = true, .choices = page_kinds},
         {METHOD(repetitions, SCHEMA_WHOLE), .most = MOST_REPETITIONS},
         {METHOD(rounds, SCHEMA_WHOLE), .most = MOST_REPETITIONS},
         {METHOD(round_seconds, SCHEMA_REAL), .most = MOST_SECONDS},
@@ -50,6 +50,7 @@ const schema suite_group_schema = {
         {METHOD(audit, SCHEMA_FLAG)},
         {METHOD(fresh_memory, SCHEMA_FLAG)},
         {METHOD(probe_memory, SCHEMA_FLAG)},
+        {OWN(stop_outside, SCHEMA_REAL), .list = true, .least = 1e-9, .most = INFINITY},
         {METHOD(threads, SCHEMA_WHOLE), .most = MOST_THREADS},
         {METHOD(memory_limit, SCHEMA_BYTES), .least = 1, .most = INFINITY},
         {METHOD(time_limit, SCHEMA_REAL), .most = MOST_SECONDS},
@@ -228,6 +229,14 @@ bool suite_prepare_group(const plan *work, suite_group *from, GError **error) {
         1) {
         return fail(error, "it needs exactly one of \"family\", \"paper_rows\", \"models\", "
                            "\"files\", \"graphs\" and \"steps\"");
+    }
+    if (from->stop_outside.at) {
+        const double *range = from->stop_outside.at;
+        if (from->stop_outside.count != 2 || range[0] > range[1] || from->solvers.count != 2) {
+            return fail(error, "\"stop_outside\" needs two \"solvers\", and two ratios in order");
+        }
+        from->common.how.stop_below = range[0];
+        from->common.how.stop_above = range[1];
     }
     if (from->backends.at && !from->steps.at) {
         return fail(error, "\"backends\" needs \"steps\"");

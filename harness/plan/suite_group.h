@@ -12,6 +12,7 @@ typedef struct suite_group {
     const json_t *paper_rows;
     const char *family;
     SCHEMA_LIST(int64_t) items, capacities;
+    SCHEMA_LIST(double) stop_outside;
     int64_t seeds;
     const json_t *parameters;
 } suite_group;

@@ -5,8 +5,10 @@ docs/external-solvers.md has the protocol. Nothing here needs PyTorch.
 
 from __future__ import annotations
 
+import ctypes
 import gc
 import json
+import mmap
 import operator
 import os
 import re
@@ -21,6 +23,8 @@ Message = dict[str, Any]
 Found = TypeVar("Found")
 Knapsack = Callable[[list[float], list[int], float], Any]
 Sizes = Callable[[Message], tuple[list[float], float]]
+
+M_TRIM_THRESHOLD, M_MMAP_MAX = -1, -4  # from glibc's malloc.h
 
 OUT_OF_MEMORY = re.compile(
     r"you tried to allocate (\d+) bytes|Storage size calculation overflowed|bad_alloc"
@@ -50,6 +54,22 @@ def start(find: Callable[[], Found], threads: int) -> Found:
     finally:
         gc.freeze()
         gc.enable()
+
+
+def keep_touched_heap(size: int) -> None:
+    """Makes glibc serve every block from a heap of this size whose pages have all been touched.
+
+    PyTorch and NumPy allocate through it. Where they do not, the worker sees the process grow.
+    """
+    libc = ctypes.CDLL(None)
+    libc.mallopt(M_MMAP_MAX, 0)
+    libc.mallopt(M_TRIM_THRESHOLD, -1)
+    libc.malloc.restype = ctypes.c_void_p
+    if block := libc.malloc(ctypes.c_size_t(size)):
+        first_page = ctypes.c_void_p(block - block % mmap.PAGESIZE)
+        libc.madvise(first_page, ctypes.c_size_t(size), mmap.MADV_HUGEPAGE)
+        ctypes.memset(block, 1, size)
+        libc.free(ctypes.c_void_p(block))
 
 
 def saved_items(returned: Any, count: int) -> list[int]:
@@ -92,6 +112,8 @@ class Session:
             reply["threads"] = torch.get_num_threads()
             # A rebuild at another commit shows in this file.
             reply["files"] = [*self.solver.files, torch.version.__file__]
+        if "touched_bytes" in problem:
+            keep_touched_heap(problem["touched_bytes"])
         return reply
 
     def solve(self) -> Message:

@@ -57,7 +57,7 @@ typedef enum pooling {
     FIELD(TEXT, backend, PROBLEM, LATEST, 0) /* that compiles a real training step */ \
     FIELD(TEXT, setting, PROBLEM, LATEST, 0) /* a step's budget, or "min" for a graph */ \
     FIELD(COUNT, threads, CONDITION, LATEST, 0) \
-    FIELD(TEXT, pages, CONDITION, LATEST, 0) /* as asked for: "default", "small" or "huge" */ \
+    FIELD(TEXT, pages, CONDITION, LATEST, 0) /* as asked for: one of plan.h's page_kinds */ \
     FIELD(FLAG, fresh_memory, CONDITION, LATEST, 0) \
     FIELD(FLAG, probe_memory, METHOD, LATEST, 0) \
     FIELD(TEXT, max_isa, METHOD, LATEST, 0) /* KNAPBENCH_ISA, if it is set */ \
@@ -67,6 +67,8 @@ typedef enum pooling {
     FIELD(FLAG, once, METHOD, LATEST, 0) \
     FIELD(FLAG, shared_worker, METHOD, LATEST, 0) \
     FIELD(FLAG, audit, METHOD, LATEST, 0) \
+    FIELD(REAL, stop_below, METHOD, LATEST, 0) /* this and the next: see run/pairs.h */ \
+    FIELD(REAL, stop_above, METHOD, LATEST, 0) \
     FIELD(FLAG, counts_instructions, METHOD, LATEST, 0) \
     FIELD(COUNT, asked_memory_limit, METHOD, LATEST, 0) \
     FIELD(REAL, time_limit, METHOD, LATEST, 0)
@@ -75,6 +77,7 @@ typedef enum pooling {
     FIELD(COUNT, memory_limit, PROGRESS, LATEST, 0) /* the one in force */ \
     FIELD(COUNT, finished_rounds, PROGRESS, LATEST, 0) \
     FIELD(COUNT, lost_rounds, PROGRESS, LATEST, 0) /* to damage in the journal */ \
+    FIELD(FLAG, settled, PROGRESS, LATEST, 0) /* so its other rounds are not run */ \
     FIELD(FLAG, machine_limited, OUTCOME, LATEST, 0) /* out of memory, as the machine is small */ \
     FIELD(FLAG, disturbed, OUTCOME, LATEST, 0) /* killed or suspended from outside */ \
     FIELD(TEXT, message, OUTCOME, KEPT, IN_SOLVE | IN_FINDING) /* why it is not plainly ok */ \
@@ -107,6 +110,7 @@ typedef enum pooling {
     FIELD(COUNT, jemalloc_active, COUNTER, LATEST, 0, "jemalloc active", UNIT_BYTES) \
     FIELD(COUNT, jemalloc_resident, COUNTER, LATEST, 0, "jemalloc resident", UNIT_BYTES) \
     FIELD(COUNT, peak_rss, COUNTER, MOST, IN_SAMPLES | IN_SOLVE, "Peak RSS", UNIT_BYTES) \
+    FIELD(COUNT, fresh_bytes, COUNTER, MOST, IN_SOLVE) /* in its place, with touched memory */ \
     FIELD(REAL, huge_page_share, COUNTER, LEAST, IN_SOLVE) \
     FIELD(REAL, page_faults, COUNTER, MEAN, IN_SAMPLES, "Page faults", UNIT_NUMBER) \
     FIELD(REAL, system_seconds, COUNTER, MEAN, IN_SAMPLES, "System time", UNIT_SECONDS) \

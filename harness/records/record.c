@@ -45,7 +45,7 @@ void record_free(record *result) {
 bool record_finished(const record *result) {
     bool failed = !outcome_ran_to_end(result->status);
     return result->finished_rounds != 0 &&
-           (failed || result->finished_rounds >= result->spec.planned_rounds);
+           (failed || result->settled || result->finished_rounds >= result->spec.planned_rounds);
 }
 
 int64_t record_rounds_left(const record *result) {
@@ -60,6 +60,11 @@ bool record_is_unconfirmed(const record *result) {
 bool record_lacks_huge_pages(const record *result) {
     const int64_t least_bytes = 32 << 20; /* smaller blocks leave much outside whole huge pages */
     return result->counters.huge_page_share < 0.5 && result->counters.peak_rss >= least_bytes;
+}
+
+bool record_lacks_touched_memory(const record *result) {
+    const int64_t most_bytes = 8 << 20; /* an interpreter's own small blocks */
+    return result->counters.fresh_bytes > most_bytes;
 }
 
 double record_gap(const record *result) {

@@ -78,8 +78,8 @@ record *record_copy(const record *result);
 void record_free(record *result);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(record, record_free)
 
-/* Whether every planned round ran, or a failure ended the cell. A cell that has not begun is
- * `skipped`, with no finished rounds. */
+/* Whether every planned round ran, or a failure or its pair ended the cell. A cell that has not
+ * begun is `skipped`, with no finished rounds. */
 bool record_finished(const record *result);
 int64_t record_rounds_left(const record *result);
 /* How far the answer is below the optimum, as a share of it. NAN if either is unknown, and for an
@@ -88,6 +88,8 @@ double record_gap(const record *result);
 bool record_is_unconfirmed(const record *result);
 /* It asked for huge pages, was large enough to show them, and got them for under half. */
 bool record_lacks_huge_pages(const record *result);
+/* It asked for memory that was touched beforehand, and its process grew all the same. */
+bool record_lacks_touched_memory(const record *result);
 
 /* Fails if any of `records` is from another version of the same outside solver. */
 bool records_check_version(const GPtrArray *records, const record *later, GError **error);

@@ -5,6 +5,10 @@
 #include "record.h"
 
 #define RESULTS_FORMAT 1
+#define NOT_INSTALLED_KEY "not_installed"
+#define NOT_INSTALLED_NOTE                                                                         \
+    "PyTorch is not installed, so its own solvers are left out. `make -f Makefile.repro TORCH=1` " \
+    "times them beside the ports and checks their answers."
 #define RESULTS_FILE "results.json"
 /* Another program's file takes about ten times its size in memory. */
 #define RESULTS_MOST_BYTES (512 << 20)
@@ -19,6 +23,7 @@ typedef struct results {
      *   suite             its name
      *   plan              a digest of every result's problem and settings, the same in all shards
      *   shard             "I/N", in a shard only
+     *   not_installed     has a key for each solver of a shipped suite that got no cells
      *   paper             results/paper.json as it stood when the run began */
     json_t *context;
     machine_facts machine; /* these two are read from the context */

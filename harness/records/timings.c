@@ -65,3 +65,29 @@ summary summarize_record(const record *result) {
     }
     return figures;
 }
+
+size_t paired_rounds(const record *result, const record *baseline) {
+    if (!is_timed(result) || !is_timed(baseline) ||
+        result->spec.planned_rounds != baseline->spec.planned_rounds) {
+        return 0;
+    }
+    g_autoptr(GArray) new = record_round_medians(result);
+    g_autoptr(GArray) old = record_round_medians(baseline);
+    size_t pairs = MIN(new->len, old->len);
+    return pairs > 1 ? pairs : 0;
+}
+
+ratio paired_ratio(const record *result, const record *baseline, double miss) {
+    size_t pairs = paired_rounds(result, baseline);
+    if (pairs == 0) {
+        return (ratio){NAN, NAN, NAN};
+    }
+    g_autoptr(GArray) logarithms = record_round_medians(result);
+    g_autoptr(GArray) old = record_round_medians(baseline);
+    for (size_t i = 0; i < pairs; i++) {
+        VALUES(logarithms)[i] = log(VALUES(logarithms)[i] / VALUES(old)[i]);
+    }
+    shift mean = shift_of(VALUES(logarithms), pairs);
+    double margin = shift_margin(mean, miss);
+    return (ratio){exp(mean.estimate), exp(mean.estimate - margin), exp(mean.estimate + margin)};
+}

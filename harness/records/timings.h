@@ -18,3 +18,10 @@ GArray *record_seconds(const record *result);
 /* The times that can be taken as independent: the rounds' medians, or, where there is only one
  * round, its repetitions. */
 GArray *record_units(const record *result);
+
+/* Solvers take turns, so their n-th rounds met the same machine. This is how many such pairs two
+ * records have; 0 unless both are timed, in the same plan of two or more rounds. */
+size_t paired_rounds(const record *result, const record *baseline);
+/* The trimmed geometric mean of the pairs' ratios of time. Its interval misses with chance `miss`.
+ * All NAN without pairs. */
+ratio paired_ratio(const record *result, const record *baseline, double miss);

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 
 typedef struct solver_traits {
-    bool follows_capacity; /* its memory does, so a reduced run can be multiplied back */
+    bool follows_capacity; /* its time and memory do: it is a table solver */
     bool is_built_in;
     bool is_pytorch;   /* PyTorch's own code */
     bool rounds_sizes; /* itself; for any other solver the rounding is the harness's */

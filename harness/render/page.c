@@ -144,29 +144,6 @@ void page_attach_table(page *document, table *sheet) {
     }
 }
 
-void page_terms(page *document, const page_term *terms, size_t count) {
-    g_string_append(document->body, "<dl>");
-    for (size_t i = 0; i < count; i++) {
-        if (terms[i].text && *terms[i].text) {
-            append_text(document->body, "<dt>", terms[i].name, "</dt>");
-            append_text(document->body, "<dd>", terms[i].text, "</dd>\n");
-        }
-    }
-    g_string_append(document->body, "</dl>\n");
-}
-
-void page_card(page *document, const card *shown) {
-    static const char *const tones[] = {"plain", "good", "bad", "muted"};
-    GString *out = document->body;
-    g_string_append_printf(out, "<article class=\"%s\">", tones[shown->tone]);
-    append_text(out, "<header><h3>", shown->heading, "</h3>");
-    append_text(out, "<strong>", shown->badge, "</strong></header>\n");
-    page_terms(document, shown->terms, shown->shown);
-    g_string_append(out, "<details><summary>Details</summary>");
-    page_terms(document, shown->terms + shown->shown, shown->count - shown->shown);
-    g_string_append(out, "</details></article>\n");
-}
-
 void page_figure(page *document, figure *plot, const char *caption) {
     if (figure_is_empty(plot)) {
         figure_free(plot);

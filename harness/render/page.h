@@ -17,22 +17,6 @@ void page_paragraph(page *document, const char *format, ...) G_GNUC_PRINTF(2, 3)
 /* A paragraph that must not be missed. */
 void page_warning(page *document, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-typedef struct page_term {
-    const char *name, *text;
-} page_term;
-
-/* A line for each term that has text. */
-void page_terms(page *document, const page_term *terms, size_t count);
-
-typedef struct card {
-    const char *heading, *badge;
-    tone tone;
-    const page_term *terms;
-    size_t count, shown; /* the terms after the first `shown` are folded */
-} card;
-
-void page_card(page *document, const card *shown);
-
 /* These take ownership, and leave out a table or figure that is empty. */
 void page_table(page *document, table *sheet);
 /* Shows only its title until it is opened. */

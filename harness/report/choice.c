@@ -111,6 +111,10 @@ survey *survey_chosen(const results *run, const report_choice *choice) {
     survey *part = survey_of(run, shown);
     part->whole = whole;
     part->unrun_note = describe_unrun(unrun);
+    if (json_object_get(run->context, NOT_INSTALLED_KEY)) {
+        g_autofree char *others = part->unrun_note;
+        part->unrun_note = g_strjoin(" ", NOT_INSTALLED_NOTE, others, NULL);
+    }
     part->choice_note = describe_choice(choice);
     return part;
 }

@@ -36,6 +36,9 @@ static void mark_doubts(table *sheet, const record *result) {
     if (record_lacks_huge_pages(result)) {
         table_mark(sheet, TONE_BAD, "no huge pages");
     }
+    if (record_lacks_touched_memory(result)) {
+        table_mark(sheet, TONE_BAD, "met fresh pages");
+    }
 }
 
 static void entry_interval(table *sheet, const record *result, ratio value) {

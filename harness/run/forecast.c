@@ -1,7 +1,7 @@
 #include "forecast.h"
 
 #include "harness/base/escape.h"
-
+#include "harness/records/results.h"
 #include "harness/render/format.h"
 #include "pace.h"
 
@@ -77,6 +77,9 @@ bool forecast_print_plan(const plan *work, const GPtrArray *contests, GError **e
             work->options.machine_memory ? "Such a machine" : "This machine", spare);
     FOR_EACH(const char, group, groups) {
         print_group(cells, group);
+    }
+    if (json_object_get(work->context, NOT_INSTALLED_KEY)) {
+        fputs(NOT_INSTALLED_NOTE "\n", stderr);
     }
     return true;
 }

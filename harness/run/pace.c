@@ -35,10 +35,14 @@ typedef struct pace {
 static const pace nominal = {.small = 0.5, .huge = 0.1, .start = 0.03, .pytorch_start = 2};
 static pace measured;
 
+static bool is_touched(const cell *entry) {
+    return g_str_equal(entry->spec.pages, "touched");
+}
+
 static double touch_cost(const pace *rates, const cell *entry) {
     bool huge = g_str_equal(entry->spec.pages, "default") ? rates->huge_by_default
                                                           : g_str_equal(entry->spec.pages, "huge");
-    return huge ? rates->huge : rates->small;
+    return is_touched(entry) ? 0 : huge ? rates->huge : rates->small;
 }
 
 static double solve_seconds(const pace *rates, const cell *entry) {
@@ -74,7 +78,7 @@ static double round_seconds(const pace *rates, const cell *entry, int64_t memory
     double held = (double)MAX(entry->need.bytes, spec->probe_memory ? warmed : 0) / 1e9;
     double probes = held * rates->huge + 2 * TOUCH_PROBE_BYTES / 1e9 * touch_cost(rates, entry);
     return start + entry->need.load_seconds + held * rates->cold +
-           (spec->probe_memory ? probes : 0) + solve +
+           (spec->probe_memory || is_touched(entry) ? probes : 0) + solve +
            repetitions * (solve + SECONDS_PER_REPETITION);
 }
 

@@ -100,6 +100,10 @@ static json_t *round_request(const runner *self, const cell *entry, const record
         json_object_del(asked, "fresh_memory"); /* such a solver's blocks are small at any size */
     }
     size_t warm_bytes = touch_warm_up_bytes(entry->need.bytes, (size_t)blank->memory_limit);
+    if (g_str_equal(blank->spec.pages, "touched")) {
+        size_t touched = touch_pool_bytes(entry->need.bytes, (size_t)blank->memory_limit, command);
+        json_object_set_new(load, "touched_bytes", json_integer((json_int_t)touched));
+    }
     json_object_update_new(load, posed.kind->serialise(posed.body, command != NULL));
     return json_pack("{sI so so so* sI sf}", "warm_bytes", (json_int_t)warm_bytes, "load", load,
                      "cell", asked, "command", command, "repetitions",

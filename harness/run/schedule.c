@@ -1,6 +1,8 @@
 #include "schedule.h"
 
+#include "harness/base/process.h"
 #include "pace.h"
+#include "pairs.h"
 #include "progress.h"
 
 #include <stdlib.h>
@@ -50,7 +52,7 @@ GPtrArray *schedule_shard(const plan *work, size_t index, size_t count) {
 
 /* The unfinished cell that is furthest behind, so that cells with few rounds spread them among
  * the others'. The first turn moves on each round, so no solver always follows the same one. */
-static cell *next_turn(const contest *rivals) {
+static cell *next_turn(const contest *rivals, bool with_spare) {
     cell *next = NULL;
     double least_share = 0;
     int64_t rounds = INT64_MAX;
@@ -62,7 +64,8 @@ static cell *next_turn(const contest *rivals) {
         cell *entry = rivals->cells->pdata[(i + (size_t)rounds) % rivals->cells->len];
         double share =
             (double)entry->record->finished_rounds / (double)entry->record->spec.planned_rounds;
-        if (!record_finished(entry->record) && (!next || share < least_share)) {
+        bool is_due = with_spare || !pair_has_only_spare_rounds(entry->record);
+        if (is_due && !record_finished(entry->record) && (!next || share < least_share)) {
             next = entry;
             least_share = share;
         }
@@ -82,14 +85,18 @@ static bool run_turn(runner *worker, cell *entry, progress *meter, journal *log,
 
 /* Each pass gives every contest about one round. Rounds that ran back to back would all meet the
  * same spell of a shared machine, and their agreement would pass for precision. */
-bool schedule_run(runner *worker, const GPtrArray *contests, journal *log, GError **error) {
-    g_autoptr(progress) meter = progress_new(contests);
+static bool run_passes(runner *worker, const GPtrArray *contests, bool with_spare, progress *meter,
+                       journal *log, GError **error) {
+    double deadline = runner_plan(worker)->spare_rounds_until;
     for (bool ran = true; ran;) {
         ran = false;
         FOR_EACH(const contest, rivals, contests) {
-            cell *entry = NULL;
-            for (size_t turn = 0; turn < rivals->cells->len && (entry = next_turn(rivals));
-                 turn++) {
+            for (size_t turn = 0; turn < rivals->cells->len; turn++) {
+                pairs_settle(rivals, deadline > 0 && monotonic_seconds() > deadline);
+                cell *entry = next_turn(rivals, with_spare);
+                if (!entry) {
+                    break;
+                }
                 if (!run_turn(worker, entry, meter, log, error)) {
                     return false;
                 }
@@ -98,4 +105,10 @@ bool schedule_run(runner *worker, const GPtrArray *contests, journal *log, GErro
         }
     }
     return true;
+}
+
+bool schedule_run(runner *worker, const GPtrArray *contests, journal *log, GError **error) {
+    g_autoptr(progress) meter = progress_new(contests);
+    return run_passes(worker, contests, false, meter, log, error) &&
+           run_passes(worker, contests, true, meter, log, error);
 }

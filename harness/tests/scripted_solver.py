@@ -86,6 +86,8 @@ def main(behaviour, log=None):
             reply["precision"] = precision
         else:
             reply = solve(behaviour, problem, count)
+            if behaviour == "states":
+                reply["seconds"] = float(log)
         print(json.dumps(reply), flush=True)
 
 

@@ -6,6 +6,7 @@
 #include "harness/plan/graph_problem.h"
 #include "heap.h"
 #include "knap_ilp.h"
+#include "touched_pool.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -31,6 +32,7 @@ typedef struct builtin_engine {
     knap_allocator allocator;
     knap_options options;
     bool huge_pages, fresh_memory;
+    touched_pool *pool; /* or NULL */
 
     FILE *news;
     double news_due;
@@ -46,8 +48,10 @@ typedef struct builtin_engine {
 static void *allocate(void *context, size_t bytes) {
     builtin_engine *self = context;
     bool huge = self->huge_pages && bytes >= HUGE_PAGE;
-    void *block = NULL;
-    if (posix_memalign(&block, huge ? HUGE_PAGE : KNAP_ALIGNMENT, bytes) != 0) {
+    /* Lent blocks are aligned as fresh huge ones are, so that they meet the caches alike. */
+    void *block =
+        touched_pool_take(self->pool, bytes, bytes >= HUGE_PAGE ? HUGE_PAGE : KNAP_ALIGNMENT);
+    if (!block && posix_memalign(&block, huge ? HUGE_PAGE : KNAP_ALIGNMENT, bytes) != 0) {
         return NULL;
     }
     if (huge) {
@@ -79,6 +83,10 @@ static void release(void *context, void *block, size_t bytes) {
         self->peak_is_new = false;
         self->probe_seconds += monotonic_seconds() - start;
     }
+    self->held -= bytes;
+    if (touched_pool_return(self->pool, block)) {
+        return;
+    }
     /* At the paper's sizes every row is a fresh block from the kernel. An allocator keeps smaller
      * ones, up to a size of its own, so reduced rows are alike only if each is handed back. */
     if (self->fresh_memory) {
@@ -88,7 +96,6 @@ static void release(void *context, void *block, size_t bytes) {
             madvise((char *)block + skipped, (bytes - skipped) / page * page, MADV_DONTNEED);
         }
     }
-    self->held -= bytes;
     free(block);
 }
 
@@ -125,6 +132,9 @@ static pid_t load(engine *base, const json_t *request, trial *current) {
         self->options.progress_context = self;
     }
     current->result->precision = self->precision;
+    const json_t *touched = json_object_get(request, "touched_bytes");
+    touched_pool_free(self->pool);
+    self->pool = touched ? touched_pool_new((size_t)json_integer_value(touched)) : NULL;
     heap_purge();
     if (heap_is_measured()) {
         /* The allocator's count is the limit, and this only stands behind it, leaving room for
@@ -226,9 +236,14 @@ static process_usage usage(void) {
     return sum;
 }
 
+static void free_engine(engine *base) {
+    touched_pool_free(((builtin_engine *)base)->pool);
+    g_free(base);
+}
+
 engine *builtin_engine_new(const contender *ours) {
     builtin_engine *self = g_new0(builtin_engine, 1);
-    self->base = (engine){load, solve, usage, (void (*)(engine *))g_free};
+    self->base = (engine){load, solve, usage, free_engine};
     self->solver = ours->solver;
     self->planner = ours->planner;
     self->precision =

@@ -49,3 +49,8 @@ size_t touch_warm_up_bytes(size_t need, size_t limit) {
     size_t third_of_rest = (limit - need) / 3;
     return need + (third_of_rest / 2 < need ? third_of_rest : 2 * need);
 }
+
+size_t touch_pool_bytes(size_t need, size_t limit, bool is_outside) {
+    size_t wanted = need + (is_outside ? need / 4 : 0);
+    return need > limit ? 0 : wanted < limit ? wanted : limit;
+}

@@ -86,6 +86,10 @@ static void sum_up(session *round, process_usage before, process_usage after) {
     }
 }
 
+static bool has_touched_pages(const record *result) {
+    return g_str_equal(result->spec.pages, "touched");
+}
+
 /* The first solve measures memory and warms up. With no repetitions, it is also the one sample. */
 static void measure(session *round, pid_t pid, int64_t repetitions, double round_seconds) {
     trial *current = &round->current;
@@ -96,6 +100,11 @@ static void measure(session *round, pid_t pid, int64_t repetitions, double round
     process_usage after = round->solver->usage();
     int64_t own_peak = process_peak_rss(pid, baseline);
     result->counters.peak_rss = MAX(result->counters.peak_rss, own_peak);
+    if (has_touched_pages(result)) {
+        /* The baseline holds what the solver was lent, so the growth is no measure of its need. */
+        result->counters.fresh_bytes = result->counters.peak_rss;
+        result->counters.peak_rss = RECORD_UNKNOWN;
+    }
     memcpy(round->worst, current->chosen, current->posed.items);
     round->worst_totals = current->posed.kind->evaluate(current->posed.body, round->worst, NULL);
     if (result->status != OUTCOME_OK) {
@@ -203,14 +212,15 @@ static void run_round(engine *solver, const json_t *request, record *result, FIL
         double yardstick = repetitions > 0 ? yardstick_measure() : 0;
         size_t warm_bytes = (size_t)json_integer_value(json_object_get(request, "warm_bytes"));
         double touch_cost = NAN;
-        if (result->spec.probe_memory) {
+        bool probes = result->spec.probe_memory && !has_touched_pages(result);
+        if (probes) {
             touch_warm_up(warm_bytes);
             touch_cost = touch_memory(TOUCH_PROBE_BYTES, result->spec.pages);
         }
         measure(&round, pid, repetitions,
                 json_number_value(json_object_get(request, "round_seconds")));
         alarm(0);
-        if (result->spec.probe_memory) {
+        if (probes) {
             result->counters.touch_seconds_per_gb =
                 (touch_cost + touch_memory(TOUCH_PROBE_BYTES, result->spec.pages)) / 2;
         }

@@ -3,9 +3,6 @@
 
 #include <math.h>
 
-static const char SCALING_NOTE[] = "Peak RSS. A size at 1/k was measured with the capacity and the "
-                                   "limit both divided by k, and is multiplied back.";
-
 static table *rows_table(const char *name, const char *title, const group *part, unit shown_as) {
     table *sheet = TABLE_NEW(name, title, {"n", UNIT_COUNT}, {"Full W", UNIT_NUMBER},
                              {"Measured at", UNIT_TEXT});
@@ -29,6 +26,20 @@ static void note_calibration(table *sheet, const paper_row *row) {
     }
 }
 
+static void note_assumptions(table *sheet, const paper_file *paper) {
+    g_autoptr(GString) counts = g_string_new(NULL);
+    for (const paper_row *row = paper->rows.at; row && row->items; row++) {
+        if (g_str_equal(row->basis, BASIS_ASSUMED)) {
+            g_string_append_printf(counts, "%s%s", counts->len ? "; " : "",
+                                   format_count(row->items).text);
+        }
+    }
+    if (counts->len) {
+        table_note(sheet, "These rows are our assumption, and not the paper's: n = %s.",
+                   counts->str);
+    }
+}
+
 static void add_peak(table *sheet, const paper_survey *all, const record *result) {
     note_calibration(sheet, result ? row_of(all, result) : NULL);
     if (!result) {
@@ -47,112 +58,117 @@ static void add_peak(table *sheet, const paper_survey *all, const record *result
     } else if (result->status == OUTCOME_OUT_OF_MEMORY) {
         table_text(sheet, result->machine_limited ? outcome_words(result) : "limit too low");
         table_mark(sheet, TONE_MUTED, NULL);
-        table_note(sheet, "Machine too small, or limit too low: refused, but not for passing the "
+        table_note(sheet, "Machine too small, or limit too low: refused, but not for exceeding the "
                           "paper's limit.");
+    } else if (is_timed(result) && isnan(full_size_peak(result))) {
+        table_text(sheet, "not scaled");
+        table_mark(sheet, TONE_MUTED, NULL);
+        table_note(sheet, "Not scaled: multiplied back, this peak could be more than 2%% off. The "
+                          "table of every measurement has it as measured.");
     } else {
-        entry_value(sheet, result, at_full_size(result, result->counters.peak_rss));
+        entry_value(sheet, result, full_size_peak(result));
     }
 }
 
 /* The same row of the paper, at any scale. W was rounded down when it was divided. */
-static bool is_same_row(const record *one, const record *other) {
+static gboolean is_same_row(const void *left, const void *right) {
+    const record *one = left;
+    const record *other = right;
     return one->spec.items == other->spec.items &&
            fabs(at_full_size(one, one->spec.capacity) -
                 at_full_size(other, other->spec.capacity)) <=
                (double)MAX(one->spec.divisor, other->spec.divisor);
 }
 
-static const record *best_for_row(const paper_survey *all, const solver_records *solver,
-                                  const record *problem) {
+static gboolean is_same_scale(const void *left, const void *right) {
+    return is_same_row(left, right) &&
+           ((const record *)left)->spec.divisor == ((const record *)right)->spec.divisor;
+}
+
+/* A record for each line of a table, the one nearest to full size. */
+static GPtrArray *lines_of(const paper_survey *all, GEqualFunc shares_line) {
+    GPtrArray *lines = g_ptr_array_new();
+    FOR_EACH(record, result, all->weighed) {
+        guint at = 0;
+        if (!g_ptr_array_find_with_equal_func(lines, result, shares_line, &at)) {
+            g_ptr_array_add(lines, result);
+        } else if (result->spec.divisor < ((const record *)lines->pdata[at])->spec.divisor) {
+            lines->pdata[at] = result;
+        }
+    }
+    g_ptr_array_sort(lines, compare_problem_sizes);
+    return lines;
+}
+
+static const record *best_on_line(const paper_survey *all, const solver_records *solver,
+                                  const record *line, GEqualFunc shares_line) {
     const record *best = NULL;
-    FOR_EACH(const record, result, solver->records) {
-        if (is_same_row(result, problem) && outranks(all, result, best)) {
+    FOR_EACH(const record, result, all->weighed) {
+        if (g_str_equal(result->spec.solver, solver->name) && shares_line(result, line) &&
+            outranks(all, result, best)) {
             best = result;
         }
     }
     return best;
 }
 
-static bool leads_its_row(const group *part, const record *problem) {
-    const record *leader = NULL;
-    FOR_EACH(const contest_records, row, part->contests) {
-        if (is_same_row(row->problem, problem) &&
-            (!leader || row->problem->spec.divisor < leader->spec.divisor)) {
-            leader = row->problem;
-        }
-    }
-    return leader == problem;
-}
-
-/* A record at the scale that most of the row's sizes were measured at. */
-static const record *usual_scale(const paper_survey *all, const record *problem) {
-    const record *usual = problem;
-    int most = 0;
-    FOR_EACH(const solver_records, solver, all->memory->solvers) {
-        const record *result = best_for_row(all, solver, problem);
-        int count = 0;
-        FOR_EACH(const solver_records, each, all->memory->solvers) {
-            const record *other = best_for_row(all, each, problem);
-            count += result && has_size(all, other) && other->spec.divisor == result->spec.divisor;
-        }
-        if (count > most) {
-            usual = result;
-            most = count;
-        }
-    }
-    return usual;
-}
-
-static void add_best_row(table *sheet, const paper_survey *all, const record *problem) {
-    const record *usual = usual_scale(all, problem);
-    table_count(sheet, problem->spec.items);
-    table_number(sheet, at_full_size(problem, problem->spec.capacity));
-    table_text(sheet, scale_words(usual).text);
-    FOR_EACH(const solver_records, solver, all->memory->solvers) {
-        const record *result = best_for_row(all, solver, problem);
-        add_peak(sheet, all, result);
-        if (has_size(all, result) && result->spec.divisor != usual->spec.divisor) {
-            g_autofree char *remark = g_strconcat("at ", scale_words(result).text, NULL);
-            table_mark(sheet, TONE_PLAIN, remark);
-        }
-    }
-}
-
-static table *scales_table(const paper_survey *all) {
-    const group *part = all->memory;
-    table *sheet = rows_table("memory-scales", "Peak memory from every scale that was measured",
-                              part, UNIT_BYTES);
-    table_note(sheet, "%s", SCALING_NOTE);
-    FOR_EACH(const contest_records, row, part->contests) {
-        begin_row(sheet, row->problem);
-        FOR_EACH(const solver_records, solver, part->solvers) {
-            add_peak(sheet, all, contest_find(row, solver->name));
+/* The row is labelled with the scale nearest to full size, and an entry at another says so. */
+static table *peaks_table(const paper_survey *all, const char *name, const char *title,
+                          GEqualFunc shares_line) {
+    table *sheet = rows_table(name, title, all->memory, UNIT_BYTES);
+    table_note(sheet, "Peak RSS. A size at 1/k was measured with the capacity and the limit both "
+                      "divided by k, and is multiplied back.");
+    note_assumptions(sheet, all->paper);
+    g_autoptr(GPtrArray) lines = lines_of(all, shares_line);
+    FOR_EACH(const record, line, lines) {
+        begin_row(sheet, line);
+        FOR_EACH(const solver_records, solver, all->memory->solvers) {
+            const record *result = best_on_line(all, solver, line, shares_line);
+            add_peak(sheet, all, result);
+            if (result && result->spec.divisor != line->spec.divisor) {
+                table_mark(sheet, TONE_PLAIN, interned("at %s", scale_words(result).text));
+            }
         }
     }
     return sheet;
 }
 
+static table *scales_table(const paper_survey *all) {
+    return peaks_table(all, "memory-scales", "Peak memory from every scale that was measured",
+                       is_same_scale);
+}
+
 static void add_tables(page *document, const paper_survey *all) {
     const group *part = all->memory;
-    table *peaks = rows_table("memory", "Peak memory at the paper's capacities", part, UNIT_BYTES);
-    table *costs = rows_table("memory-per-unit", "Bytes of peak memory per unit of capacity", part,
-                              UNIT_NUMBER);
-    table_note(peaks, "%s", SCALING_NOTE);
-    FOR_EACH(const contest_records, row, part->contests) {
-        if (leads_its_row(part, row->problem)) {
-            add_best_row(peaks, all, row->problem);
-        }
-        begin_row(costs, row->problem);
+    table *peaks = peaks_table(all, "memory", "Peak memory", is_same_row);
+    peaks->for_scripts = scales_table(all);
+    table *costs =
+        rows_table("memory-per-unit", "Bytes of peak RSS per unit of capacity", part, UNIT_NUMBER);
+    g_autoptr(GPtrArray) lines = lines_of(all, is_same_scale);
+    FOR_EACH(const record, line, lines) {
+        begin_row(costs, line);
         FOR_EACH(const solver_records, solver, part->solvers) {
-            const record *result = contest_find(row, solver->name);
+            const record *result = best_on_line(all, solver, line, is_same_scale);
             entry_value(costs, result, bytes_per_unit(result));
         }
     }
-    peaks->for_scripts = scales_table(all);
     page_table(document, peaks);
     page_folded_table(document, scales_table(all));
     page_folded_table(document, costs);
     page_folded_table(document, details_table("memory-details", "Every measurement", part));
+}
+
+/* The solver's best record on each row; none unless its memory follows the capacity. */
+static GPtrArray *memory_curve(const paper_survey *all, const solver_records *solver) {
+    g_autoptr(GPtrArray) lines = lines_of(all, is_same_row);
+    GPtrArray *curve = g_ptr_array_new();
+    FOR_EACH(const record, line, lines) {
+        const record *result = best_on_line(all, solver, line, is_same_row);
+        if (result && result->traits.follows_capacity) {
+            g_ptr_array_add(curve, (void *)result);
+        }
+    }
+    return curve;
 }
 
 static void add_size(chart *points, double items, double bytes, bool wrong) {
@@ -163,7 +179,7 @@ static void add_size(chart *points, double items, double bytes, bool wrong) {
 
 static void add_refusals(chart *points, const paper_survey *all, bool past_limit) {
     FOR_EACH(const solver_records, solver, all->memory->solvers) {
-        g_autoptr(GPtrArray) curve = memory_curve(all, solver->name);
+        g_autoptr(GPtrArray) curve = memory_curve(all, solver);
         FOR_EACH(const record, result, curve) {
             if (result->status == OUTCOME_OUT_OF_MEMORY &&
                 exceeds_limit(all, result) == past_limit) {
@@ -178,14 +194,11 @@ static void add_figure(page *document, const paper_survey *all) {
     chart points = chart_new("memory", "memory", "items, bytes at full size (three times)");
     tally divisors = TALLY_EMPTY;
     FOR_EACH(const solver_records, solver, all->memory->solvers) {
-        g_autoptr(GPtrArray) curve = memory_curve(all, solver->name);
+        g_autoptr(GPtrArray) curve = memory_curve(all, solver);
         solver_series(points.plot, all->memory, solver->name);
         FOR_EACH(const record, result, curve) {
-            if (is_timed(result)) {
-                add_size(&points, (double)result->spec.items,
-                         at_full_size(result, result->counters.peak_rss), is_wrong(result));
-            }
-            if (is_timed(result) || result->status == OUTCOME_OUT_OF_MEMORY) {
+            add_size(&points, (double)result->spec.items, full_size_peak(result), is_wrong(result));
+            if (has_size(all, result) || result->status == OUTCOME_OUT_OF_MEMORY) {
                 tally_add(&divisors, (double)result->spec.divisor, result);
             }
         }
@@ -199,7 +212,7 @@ static void add_figure(page *document, const paper_survey *all) {
         const published_claim *claim = &all->paper->claims.at[i];
         const paper_row *row = paper_find_row(all->paper, claim->items);
         /* A table is not a peak, and a calibrated row would seem to confirm its own source. */
-        if (!claim_states(claim, "table_rows") && !(row && is_calibrated(row))) {
+        if (!g_str_equal(claim->test, "table-size") && !(row && is_calibrated(row))) {
             add_size(&points, known((double)claim->items), claim->bytes, false);
         }
     }
@@ -229,7 +242,7 @@ static void describe_agreement(page *document, const contest_records *row) {
     if (!is_timed(core) || is_wrong(core)) {
         return;
     }
-    const char *check = "ilp gave no answer to confirm it";
+    const char *check = "there is no right answer from ilp to confirm it";
     if (is_timed(ilp) && !is_wrong(ilp)) {
         check = ilp->answer.value == core->answer.value ? "ilp confirms the value"
                 : ilp->answer.value < core->answer.value
@@ -241,6 +254,16 @@ static void describe_agreement(page *document, const contest_records *row) {
         format_count(core->spec.items).text, format_number((double)core->spec.capacity).text,
         format_seconds(median_seconds(core)).text,
         format_bytes(known((double)core->counters.bytes_requested)).text, check);
+    const record *tuned = contest_find(row, "hirschberg-simd");
+    if (is_timed(tuned)) {
+        page_paragraph(document,
+                       "hirschberg-simd, the paper's algorithm as we tuned it, solves the same "
+                       "problem in %s on %s thread%s, with a peak of %s. Its value is %s core's.",
+                       format_seconds(median_seconds(tuned)).text,
+                       format_count(tuned->spec.threads).text, tuned->spec.threads == 1 ? "" : "s",
+                       format_bytes(known((double)tuned->counters.peak_rss)).text,
+                       tuned->answer.value == core->answer.value ? "the same as" : "not");
+    }
 }
 
 static void add_full_size_row(table *sheet, const record *result) {

@@ -43,9 +43,8 @@ static double compare_memory(table *sheet, const paper_survey *all, const publis
         table_mark(sheet, TONE_BAD, "out of memory");
     } else {
         if (is_timed(result)) {
-            int64_t peak = result->counters.peak_rss;
-            measured =
-                result->traits.follows_capacity ? at_full_size(result, peak) : known((double)peak);
+            measured = result->traits.follows_capacity ? full_size_peak(result)
+                                                       : known((double)result->counters.peak_rss);
         }
         entry_value(sheet, result, measured);
     }
@@ -96,7 +95,8 @@ static GPtrArray *best_records(const paper_survey *all, const quantity *kind, co
         bool best_is_here = false;
         FOR_EACH(const contest_records, contest, parts[i]->contests) {
             const record *result = contest_find(contest, solver);
-            if (!result || row_of(all, result) != row) {
+            if (!result || row_of(all, result) != row ||
+                g_strcmp0(result->spec.pages, "touched") == 0) {
                 continue;
             }
             if (best->len == 0 || outranks(all, result, best->pdata[0])) {

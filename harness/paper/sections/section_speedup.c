@@ -1,5 +1,5 @@
 /* The share of dp's time that the new solver saves, across capacities. */
-#include "harness/paper/claims/touch_model.h"
+#include "harness/paper/saving.h"
 #include "sections.h"
 
 table *saving_table(const char *name, const group *part) {
@@ -8,8 +8,9 @@ table *saving_table(const char *name, const group *part) {
                   {"n", UNIT_COUNT}, {"W", UNIT_NUMBER}, {"Saved in the ports", UNIT_PERCENT},
                   {"Saved in PyTorch", UNIT_PERCENT}, {"dp's time in the kernel", UNIT_PERCENT},
                   {"hirschberg-simd over hirschberg", UNIT_RATIO},
-                  {"hirschberg-simd over torch:hirschberg", UNIT_RATIO});
-    table_note(sheet, "A negative share means that it is slower. The last two columns are how many "
+                  {"hirschberg-simd over torch:hirschberg", UNIT_RATIO},
+                  {"Seconds to touch a GB", UNIT_NUMBER});
+    table_note(sheet, "A negative share means that it is slower. A ratio is how many "
                       "times as fast the tuned solver is.");
     FOR_EACH(const contest_records, row, part->contests) {
         table_text(sheet, page_words(row->problem));
@@ -26,29 +27,30 @@ table *saving_table(const char *name, const group *part) {
             const record *hirschberg = contest_find(row, implementations[code].hirschberg);
             entry_pair(sheet, tuned, hirschberg, times_as_long(hirschberg, tuned));
         }
+        table_number(sheet, row->problem->counters.touch_seconds_per_gb);
     }
     return sheet;
 }
 
 static int by_series(const void *left, const void *right) {
-    const cell_spec *a = &((const pairing *)left)->of[DP]->spec;
-    const cell_spec *b = &((const pairing *)right)->of[DP]->spec;
+    const cell_spec *a = &((const pairing *)left)->dp->spec;
+    const cell_spec *b = &((const pairing *)right)->dp->spec;
     int order = g_strcmp0(b->pages, a->pages);
     order = order ? order : (a->items > b->items) - (a->items < b->items);
     return order ? order : (a->capacity > b->capacity) - (a->capacity < b->capacity);
 }
 
-/* The speedup group, and from the timing group whatever the verdict quotes. A line joins the points
- * of one n; each page size has one entry in the key. */
+/* The speedup group, and the timed rows at full size that continue its lines. A line joins the
+ * points of one n; each page size has one entry in the key. */
 static void add_saving_curves(chart *points, const paper_survey *all, int code) {
     g_autoptr(GArray) pairings = all_pairings(all, &implementations[code]);
     g_array_sort(pairings, by_series);
-    touch_model model = touch_model_fit(pairings);
     const record *previous = NULL;
     FOR_EACH_VALUE(const pairing, each, pairings) {
-        const record *dp = each->of[DP];
+        const record *dp = each->dp;
         const solver_records *swept = group_find(all->speedup, dp->spec.solver);
-        if (!is_cited(each, &model) && !(swept && g_ptr_array_find(swept->records, dp, NULL))) {
+        bool is_swept = swept && g_ptr_array_find(swept->records, dp, NULL);
+        if (!is_swept && (dp->spec.divisor > 1 || g_strcmp0(dp->spec.pages, "touched") == 0)) {
             continue;
         }
         bool same_pages = previous && previous->spec.pages == dp->spec.pages;
@@ -64,7 +66,7 @@ static void add_saving_curves(chart *points, const paper_survey *all, int code) 
         }
         previous = dp;
         chart_point(points, (double)dp->spec.capacity, each->saved,
-                    is_wrong(dp) || is_wrong(each->of[HIRSCHBERG]));
+                    is_wrong(dp) || is_wrong(each->hirschberg));
     }
 }
 
@@ -77,7 +79,7 @@ void section_speedup(page *document, const paper_survey *all) {
     chart points = chart_new("speedup", "speedup", "capacity, share saved, its 95% interval");
     add_saving_curves(&points, all, PORTS);
     add_saving_curves(&points, all, PYTORCH);
-    const published_claim *claim = saving_claim(all);
+    const published_claim *claim = saving_claim(all->paper);
     figure_number(points.plot, "band_low", claim->low);
     figure_number(points.plot, "band_high", claim->high);
     page_figure(document, chart_finish(&points),

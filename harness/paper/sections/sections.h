@@ -6,8 +6,7 @@
 
 typedef void paper_section(page *document, const paper_survey *all);
 
-/* The page opens with these three. The second is the figure that decides the speedup. */
-paper_section section_summary, section_deciding_figure, section_claims;
+paper_section section_claims, section_saving;
 paper_section section_memory, section_full_size, section_timing, section_speedup;
 paper_section section_published, section_greedy, section_ports, section_inputs;
 /* A paragraph on how this machine differs from the paper's. */

@@ -88,14 +88,14 @@ def edited(run, folder, edit):
 
 def test_the_page_is_self_contained_and_opens_with_the_claims(paper_run):
     page = Page(paper_run / "report.html")
-    assert re.search("<h2.*?>(.*?)<", (paper_run / "report.html").read_text())[1] == "What holds"
+    assert re.search("<h2.*?>(.*?)<", (paper_run / "report.html").read_text())[1] == "Verdicts"
     assert all(link.startswith(("#", "data:image/svg+xml;base64,")) for link in page.links)
     pictures = [link.split(",")[1] for link in page.links if link.startswith("data:")]
     assert len(pictures) == 7
     for picture in pictures:
         assert ElementTree.fromstring(base64.b64decode(picture)).tag.endswith("svg")
     assert re.search(
-        r"\n1 +dp_knapsack runs out.*  holds under stated conditions\n",
+        r"\n1a +The old solver runs out.*  reproduced\n",
         (paper_run / "stdout").read_text(),
     )
 
@@ -116,7 +116,7 @@ def test_the_same_records_give_the_same_page(knapbench, named_run, tmp_path):
     knapbench("report", named_run / "results.json", "--out", tmp_path / "new" / "folder")
     again = (tmp_path / "new" / "folder" / "report.html").read_text()
     assert again == (named_run / "report.html").read_text()
-    assert "Claims" not in again
+    assert "Verdicts" not in again
 
 
 def test_names_stay_text(named_run):
@@ -180,6 +180,10 @@ def test_a_figures_text_is_legible_in_a_column(paper_run):
             for other in boxes[:number]:
                 across = min(right, other[2]) - max(left, other[0])
                 assert min(across, min(bottom, other[3]) - max(top, other[1])) < 1.5, where
+
+
+def test_a_run_without_pytorch_credits_it_with_nothing(paper_run):
+    assert "PyTorch's code" not in (paper_run / "tables" / "claims.csv").read_text()
 
 
 def test_a_choice_changes_what_is_shown_but_no_verdict(knapbench, paper_run, tmp_path):

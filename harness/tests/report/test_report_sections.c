@@ -22,13 +22,30 @@ static void only_memory_that_follows_the_capacity_is_multiplied_back(void **stat
 static void memory_has_one_row_for_each_n(void **state G_GNUC_UNUSED) {
     g_autoptr(results) run = empty_run();
     add_memory(run, "dp", 100, 752000000, 1, 404);
-    add_memory(run, "hirschberg", 100, 752000000, 256, 21);
+    add_memory(run, "hirschberg", 100, 752000000, 100, 21);
     add_memory(run, "hirschberg", 100, 752000000, 8, 20);
     g_autoptr(page) document = page_of(run);
     assert_int_equal(table_rows(page_find_table(document, "memory")), 1);
     assert_table(run, "memory", TABLE_TERMINAL,
                  "full size    304 GB (out of memory)  15 GB (at 1/8)");
-    assert_table(run, "memory", TABLE_CSV, "\"1/256\"");
+    assert_table(run, "memory", TABLE_CSV, "\"1/100\"");
+}
+
+static void no_multiplied_figure_is_two_percent_off(void **state G_GNUC_UNUSED) {
+    g_autoptr(results) run = empty_run();
+    record *port = add_memory(run, "hirschberg", 1000, 2048000000, 2048, 23);
+    port->counters.bytes_requested = 20000000;
+    add_memory(run, "hirschberg-simd", 1000, 2048000000, 2048, 8);
+    add_memory(run, "torch:hirschberg", 1000, 2048000000, 2048, 23);
+    assert_table(run, "memory", TABLE_CSV, ",40960000000,,\"not scaled\",,\"not scaled\"\n");
+}
+
+static void a_timed_row_gives_its_peak_at_full_size(void **state G_GNUC_UNUSED) {
+    g_autoptr(results) run = empty_run();
+    add_memory(run, "dp", 10, 140000000, 4, 52);
+    add_record(run, "timing", "dp", 10, 140000000, 1)->counters.peak_rss = 7160000000;
+    assert_table(run, "memory", TABLE_TERMINAL, "full size    7.16 GB");
+    assert_table(run, "memory", TABLE_TERMINAL, "our assumption, and not the paper's: n = 10; 20;");
 }
 
 static void a_small_machine_is_not_the_papers_limit(void **state G_GNUC_UNUSED) {
@@ -145,6 +162,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_memory_that_follows_the_capacity_is_multiplied_back),
         cmocka_unit_test(memory_has_one_row_for_each_n),
+        cmocka_unit_test(no_multiplied_figure_is_two_percent_off),
+        cmocka_unit_test(a_timed_row_gives_its_peak_at_full_size),
         cmocka_unit_test(a_small_machine_is_not_the_papers_limit),
         cmocka_unit_test(failures_and_wrong_answers_are_named),
         cmocka_unit_test(ratios_leave_out_what_one_solver_failed),
