@@ -11,7 +11,8 @@ set xlabel "Time saved over dp (%)"
 set arrow from 0, graph 0 to 0, graph 1 nohead lc rgb grey
 set for [i = 2:tic_count] arrow from graph 0, first i - 0.5 to graph 1, first i - 0.5 nohead lc rgb grey lw 0.5
 # Each problem's name is above its points.
-set for [i = 1:tic_count] label i tics[i] at graph 1, first i - 0.36 right front
+set style textbox opaque noborder margins 0.3, 0.3
+set for [i = 1:tic_count] label i tics[i] at graph 0.99, first i - 0.36 right front boxed
 squeeze(y) = floor(y + 0.5) + 0.12 + 0.95 * (y - floor(y + 0.5))
 if (!narrow) {
     set key outside center bottom vertical maxrows 3 height 1

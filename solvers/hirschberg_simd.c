@@ -136,8 +136,9 @@ static size_t whole_memory(const task *t) {
     if (fits_whole(&t->part)) {
         return 0;
     }
-    if (is_traced(t)) {
-        return knap_trace_bytes(&t->part, t->trace_limit);
+    size_t traced = knap_trace_bytes(&t->part, t->trace_limit);
+    if (traced <= t->trace_limit) {
+        return traced;
     }
     /* Light items give a second thread nothing to do but the other half, which takes its row. */
     int threads = useful_threads(t);
