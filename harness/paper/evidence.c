@@ -3,11 +3,12 @@
 #include <inttypes.h>
 #include <math.h>
 
-/* RSS is counted in batches, and includes blocks that an allocator keeps: up to 3 MB, as measured.
- * Where the solver's own requests were counted, they cap it, and replace it below the first size.
- */
-#define LEAST_CAPPED_RSS 32e6
-#define LEAST_BARE_RSS 128e6
+/* RSS is counted in batches, and includes blocks that an allocator keeps: up to 3 MB, as measured,
+ * which is 2% of the least that may be multiplied back as it is. Where the solver's own requests
+ * were counted, they replace an RSS that is only this much more, or is small and this much less. */
+#define RSS_SLACK 4e6
+#define LEAST_BARE_RSS 150e6
+#define SMALL_RSS 32e6
 /* PyTorch's known faults are far smaller than this at the paper's capacities. */
 #define FAR_WRONG 0.1
 
@@ -36,7 +37,9 @@ double full_size_peak(const record *result) {
     int64_t peak = result->counters.peak_rss;
     int64_t requested = result->counters.bytes_requested;
     if (result->spec.divisor > 1 && requested != RECORD_UNKNOWN) {
-        peak = (double)peak < LEAST_CAPPED_RSS ? requested : MIN(peak, requested);
+        bool is_slack = fabs((double)(peak - requested)) <= RSS_SLACK &&
+                        (peak > requested || (double)peak < SMALL_RSS);
+        peak = is_slack ? requested : peak;
     } else if (result->spec.divisor > 1 && (double)peak < LEAST_BARE_RSS) {
         return NAN;
     }

@@ -9,6 +9,7 @@
 #include "harness/records/folder.h"
 #include "harness/render/format.h"
 #include "harness/run/pace.h"
+#include "harness/worker/touch.h"
 #include "rows.h"
 #include "saving.h"
 
@@ -24,7 +25,7 @@
 
 enum {
     LEAST_MEMORY_CAPACITY = 2000000, /* these two: where evidence.c multiplies RSS back */
-    LEAST_PYTORCH_CAPACITY = 7000000,
+    LEAST_PYTORCH_CAPACITY = 8000000,
     LEAST_TIMED_CAPACITY = 16000,    /* of the largest timed row */
     WIDE_TIMED_CAPACITY = 1000000,   /* of the smallest: rows beyond L2 */
     HUGE_PAGED_CAPACITY = 100000000, /* whole huge pages then add under 0.5% to a peak */
@@ -171,7 +172,10 @@ static double forecast(const fitting *fit, json_t *groups, size_t *needed) {
     }
     FOR_EACH(const cell, entry, trial->cells) {
         bool is_allowed = entry->need.bytes <= (size_t)entry->spec.asked_memory_limit;
-        *needed = MAX(*needed, is_allowed ? entry->need.bytes : 0);
+        size_t bytes = g_str_equal(entry->spec.pages, "touched")
+                           ? touch_pool_bytes(entry->need.bytes, SIZE_MAX, entry->solver->command)
+                           : entry->need.bytes;
+        *needed = MAX(*needed, is_allowed ? bytes : 0);
     }
     int64_t limit = fit->work->options.how.memory_limit;
     return *needed > (size_t)MIN(fit->work->spare_memory, limit ? limit : INT64_MAX)

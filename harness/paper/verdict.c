@@ -20,7 +20,7 @@ verdict verdict_in_range(ratio measured, double low, double high) {
 
 void not_timed(const paper_survey *all, judgement *ruling) {
     not_run(ruling, RUN_LONGER,
-            "It was not timed on a row at full size, and time cannot be multiplied back.");
+            "The run has no such times at full size, and time cannot be multiplied back.");
     const paper_row *first = all->paper->rows.at;
     while (first && first->items && !first->timed) {
         first++;

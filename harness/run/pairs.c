@@ -22,13 +22,37 @@ static bool is_clear(const record *result, const record *baseline) {
            (times.high < 1 || times.low > 1);
 }
 
+/* The other cell of its pair, or NULL. */
+static const cell *partner_of(const cell *entry) {
+    FOR_EACH(const cell, other, entry->contest->cells) {
+        if (other->baseline == entry || entry->baseline == other) {
+            return other;
+        }
+    }
+    return NULL;
+}
+
 void pairs_settle(const contest *rivals, bool is_late) {
     FOR_EACH(const cell, entry, rivals->cells) {
         record *result = entry->record;
-        record *baseline = entry->baseline ? entry->baseline->record : NULL;
-        if (baseline && pair_has_only_spare_rounds(result) && !record_finished(result) &&
-            result->finished_rounds == baseline->finished_rounds) {
-            result->settled = baseline->settled = is_late || is_clear(result, baseline);
+        if (!pair_has_only_spare_rounds(result) || record_finished(result)) {
+            continue;
+        }
+        const cell *partner = partner_of(entry);
+        const record *other = partner ? partner->record : NULL;
+        if (!other ||
+            (record_finished(other) && other->finished_rounds <= result->finished_rounds)) {
+            result->settled = true;
+        } else if (entry->baseline && other->finished_rounds == result->finished_rounds) {
+            result->settled = partner->record->settled = is_late || is_clear(result, other);
         }
     }
+}
+
+cell *pair_first_turn(cell *entry) {
+    const cell *partner = partner_of(entry);
+    int64_t round = entry->record->finished_rounds;
+    bool is_level =
+        partner && partner->record->finished_rounds == round && !record_finished(partner->record);
+    return is_level && (entry->baseline != NULL) != (round % 2 == 1) ? (cell *)partner : entry;
 }

@@ -70,7 +70,7 @@ static cell *next_turn(const contest *rivals, bool with_spare) {
             least_share = share;
         }
     }
-    return next;
+    return next ? pair_first_turn(next) : NULL;
 }
 
 static bool run_turn(runner *worker, cell *entry, progress *meter, journal *log, GError **error) {
@@ -84,7 +84,8 @@ static bool run_turn(runner *worker, cell *entry, progress *meter, journal *log,
 }
 
 /* Each pass gives every contest about one round. Rounds that ran back to back would all meet the
- * same spell of a shared machine, and their agreement would pass for precision. */
+ * same spell of a shared machine, and their agreement would pass for precision. Spare
+ * rounds may, since each pair meets its spell together and only their ratio counts. */
 static bool run_passes(runner *worker, const GPtrArray *contests, bool with_spare, progress *meter,
                        journal *log, GError **error) {
     double deadline = runner_plan(worker)->spare_rounds_until;

@@ -154,7 +154,9 @@ static pid_t load(engine *base, const json_t *request, trial *current) {
     self->current = current;
     if (self->program) {
         /* The last problem's limit must not refuse this one's text. */
-        process_limit_growth(child_pid(self->program), INT64_C(1) << 30);
+        process_limit_growth(child_pid(self->program),
+                             (INT64_C(1) << 30) +
+                                 json_integer_value(json_object_get(request, "touched_bytes")));
     } else if (!(self->program = child_start(self->command, false, &error))) {
         bool is_pytorch = traits_by_name(result->spec.solver).is_pytorch;
         record_fail(result, OUTCOME_SKIPPED, "%s%s", error->message,

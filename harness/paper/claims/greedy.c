@@ -73,9 +73,11 @@ static void judge_gap(const paper_survey *all, judgement *ruling) {
     } else {
         cite_generated(all, ruling->measured);
     }
-    if (fabs(own.most - claim->gap) <= claim->tolerance) {
+    /* Two points would cover all of a gap of 1%. */
+    double tolerance = fmin(claim->tolerance, claim->gap / 4);
+    if (has_all && fabs(own.most - claim->gap) <= tolerance) {
         ruling->verdict = VERDICT_REPRODUCED;
-    } else if (own.most > claim->gap || has_all) {
+    } else if (has_all || own.most > claim->gap + tolerance) {
         conclude(ruling, code == PYTORCH ? VERDICT_NOT_REPRODUCED : VERDICT_DIFFERS,
                  "The worst gap is on %s.", own.most_at->spec.instance);
     } else {
@@ -89,7 +91,7 @@ const statement_rule greedy_rules[] = {
     {"greedy-gap-plausible",
      judge_gap,
      {"gap", "tolerance"},
-     "On the rows that have the author's own instance files, at full size, the worst gap differs "
-     "from the published one by at most the tolerance."},
+     "Every row has the author's own instance file, and their worst gap at full size differs from "
+     "the published one by at most the tolerance and at most a quarter."},
     {0},
 };

@@ -10,10 +10,13 @@ static void add_leads(const paper_survey *all, const published_claim *claim, con
                       const char *fast, ratio *least, tally *estimates) {
     FOR_EACH(const contest_records, row, all->timing->contests) {
         const record *leader = contest_find(row, fast);
-        ratio lead = times_as_long(contest_find(row, slow), leader);
-        if (isnan(lead.estimate) || !is_timed_at_full_size(all, leader, claim)) {
+        const record *trailer = contest_find(row, slow);
+        /* A table that was refused memory has no time, and is no rival. */
+        if (!leader || !trailer || trailer->status == OUTCOME_OUT_OF_MEMORY ||
+            !is_timed_at_full_size(all, leader, claim)) {
             continue;
         }
+        ratio lead = times_as_long(trailer, leader);
         bool is_sound = !isnan(lead.low) && !is_far_wrong(leader);
         least->low = fmin(least->low, is_sound ? lead.low : 0);
         least->high = fmin(least->high, lead.high);
@@ -29,7 +32,9 @@ static void judge_lead(const paper_survey *all, bool of_ilp, double factor, judg
         tally estimates = TALLY_EMPTY;
         if (of_ilp) {
             add_leads(all, ruling->claim, names->dp, names->ilp, &least, &estimates);
+            int64_t over_dp = estimates.count;
             add_leads(all, ruling->claim, names->hirschberg, names->ilp, &least, &estimates);
+            least.low = over_dp && estimates.count > over_dp ? least.low : 0;
         } else {
             add_leads(all, ruling->claim, names->ilp, names->greedy, &least, &estimates);
         }
@@ -40,6 +45,9 @@ static void judge_lead(const paper_survey *all, bool of_ilp, double factor, judg
             ruling->verdict = least.low >= factor   ? VERDICT_REPRODUCED
                               : least.high < factor ? VERDICT_DIFFERS
                                                     : VERDICT_INCONCLUSIVE;
+            if (ruling->verdict == VERDICT_INCONCLUSIVE) {
+                say(ruling->why, "An interval is too wide to tell, or a solver has no time.");
+            }
             return;
         }
     }

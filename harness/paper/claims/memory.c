@@ -33,7 +33,9 @@ static void cite(const paper_survey *all, const record *result, GString *text) {
 static void conclude_not_run(const paper_survey *all, int64_t items, const record *result,
                              judgement *ruling) {
     formatted count = format_count(items);
-    if (!result && !paper_find_row(all->paper, items)) {
+    if (isnan(all->limit)) {
+        not_run(ruling, RUN_DEFAULT, "The run's copy of paper.json has no machine.memory_bytes.");
+    } else if (!result && !paper_find_row(all->paper, items)) {
         not_run(ruling, RUN_DEFAULT, "paper.json has no row with n = %s.", count.text);
         g_string_append(ruling->remedy, ", once paper.json has that row");
     } else if (result && result->status == OUTCOME_OUT_OF_MEMORY) {
@@ -42,7 +44,9 @@ static void conclude_not_run(const paper_survey *all, int64_t items, const recor
                 format_binary(all->limit).text);
     } else {
         not_run(ruling, RUN_LONGER, "It has no peak at n = %s: %s.", count.text,
-                is_timed(result) ? "the problem was too small" : outcome_words(result));
+                !is_timed(result)                             ? outcome_words(result)
+                : result->counters.peak_rss == RECORD_UNKNOWN ? "its RSS was not measured"
+                                                              : "the problem was too small");
     }
 }
 
@@ -59,9 +63,11 @@ static const record *witness(const paper_survey *all, int64_t items, const char 
             decider = decider ? decider : each[i];
         }
     }
-    if (!decider) {
+    if (!decider || isnan(all->limit)) {
         conclude_not_run(all, items, port, ruling);
-    } else if (is_far_wrong(decider)) {
+        return NULL;
+    }
+    if (is_far_wrong(decider)) {
         conclude(ruling, VERDICT_INCONCLUSIVE,
                  "Its answer is so wrong that it may have skipped work.");
         return NULL;

@@ -60,7 +60,8 @@ static void add_peak(table *sheet, const paper_survey *all, const record *result
         table_mark(sheet, TONE_MUTED, NULL);
         table_note(sheet, "Machine too small, or limit too low: refused, but not for exceeding the "
                           "paper's limit.");
-    } else if (is_timed(result) && isnan(full_size_peak(result))) {
+    } else if (is_timed(result) && result->counters.peak_rss != RECORD_UNKNOWN &&
+               isnan(full_size_peak(result))) {
         table_text(sheet, "not scaled");
         table_mark(sheet, TONE_MUTED, NULL);
         table_note(sheet, "Not scaled: multiplied back, this peak could be more than 2%% off. The "
@@ -117,7 +118,8 @@ static table *peaks_table(const paper_survey *all, const char *name, const char 
                           GEqualFunc shares_line) {
     table *sheet = rows_table(name, title, all->memory, UNIT_BYTES);
     table_note(sheet, "Peak RSS. A size at 1/k was measured with the capacity and the limit both "
-                      "divided by k, and is multiplied back.");
+                      "divided by k, and is multiplied back. There, the bytes that a port asked "
+                      "for replace an RSS within 4 MB of them, which is too coarse to multiply.");
     note_assumptions(sheet, all->paper);
     g_autoptr(GPtrArray) lines = lines_of(all, shares_line);
     FOR_EACH(const record, line, lines) {

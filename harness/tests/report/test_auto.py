@@ -112,6 +112,13 @@ def test_a_pair_stops_once_it_is_clear_of_the_range(
     assert "2 of them done already" in knapbench(*arguments).stderr
 
 
+def test_a_pair_ends_when_one_of_it_has_failed(knapbench, tmp_path):
+    group = {"name": "g", "files": [str(SMALL)], "once": True, "rounds": 30}
+    group |= {"solvers": ["outside", "core"], "stop_outside": [0.7, 0.8]}
+    knapbench("run", write_suite(tmp_path, group), *scripted("die"), "--out", tmp_path)
+    assert [cell["finished_rounds"] for cell in cells(tmp_path).values()] == [1, 4]
+
+
 def test_progress_moves_during_a_long_round(tmp_path):
     screen, terminal = pty.openpty()
     arguments = ["run", SMALL, "--solver", "outside", *scripted("hang"), "--out", tmp_path]

@@ -115,6 +115,9 @@ static void completing_is_told_from_the_peak(void **state G_GNUC_UNUSED) {
     assert_line(run, "3b", DIFFERS, "10× the published size");
     publish(run, "3", "bytes", 58.4e9);
     assert_line(run, "3b", YES, "a peak of 58.4 GB");
+    port->counters.peak_rss *= 10;
+    assert_line(run, "3a", DIFFERS, "584 GB");
+    port->counters.peak_rss /= 10;
     port->answer.value = 0;
     assert_line(run, "3a", UNCLEAR, "skipped work");
     end_with(port, OUTCOME_OUT_OF_MEMORY);
@@ -124,6 +127,9 @@ static void completing_is_told_from_the_peak(void **state G_GNUC_UNUSED) {
     assert_line(run, "3a", NOT_RUN, "would have allowed");
     add_memory(run, "torch:hirschberg", 2000, W_2000, 16, 30);
     assert_line(run, "3a", NO, "Asks for 87.6 GB");
+    add_memory(run, "torch:hirschberg", 2000, W_2000, 8, 20);
+    json_object_del(json_object_get(run->context, "paper"), "machine");
+    assert_line(run, "3a", NOT_RUN, "no machine.memory_bytes");
 }
 
 /* A record of six rounds, whose times are up to `noise` from `seconds`, as a share. */
@@ -167,7 +173,7 @@ static void the_saving_must_lie_in_the_band(void **state G_GNUC_UNUSED) {
             add_pair(run, "", huge ? "huge" : "small", cases[i].saved, cases[i].noise);
             assert_line(run, huge ? "4b" : "4a", cases[i].order, "(our port, full size)");
             assert_line(run, huge ? "4d" : "4c", cases[i].band, "");
-            assert_line(run, huge ? "4c" : "4d", NOT_RUN, "not timed");
+            assert_line(run, huge ? "4c" : "4d", NOT_RUN, "no such times");
         }
     }
 }
@@ -238,11 +244,16 @@ static void only_the_authors_problems_test_greedys_gap(void **state G_GNUC_UNUSE
     record *own = add_record(run, "own-problems", "greedy", 10, W_10, 1);
     assert_line(run, "6", UNTESTABLE, "only some of them");
     own->answer.value -= 74;
+    assert_line(run, "6", UNTESTABLE, "only some of them");
+    json_t *paper = json_object_get(run->context, "paper");
+    json_object_set_new(paper, "rows",
+                        json_pack("[O]", json_array_get(json_object_get(paper, "rows"), 0)));
     assert_line(run, "6", YES, "the paper's own problems");
     publish(run, "6", "gap", 0.17);
-    assert_line(run, "6", UNTESTABLE, "up to 17% below");
+    assert_line(run, "6", DIFFERS, "up to 17% below");
     publish(run, "6", "gap", 0.01);
-    assert_line(run, "6", DIFFERS, "");
+    own->answer.value = 975;
+    assert_line(run, "6", DIFFERS, "up to 2.5%");
     add_record(run, "own-problems", "torch:greedy", 10, W_10, 1)->answer.value -= 74;
     assert_line(run, "6", NO, "PyTorch's code");
 }
@@ -260,11 +271,15 @@ static void ilp_must_lead_by_the_factor_at_full_size(void **state G_GNUC_UNUSED)
         g_autoptr(results) run = empty_run();
         publish(run, "7", "factor", cases[i].factor);
         add_rounds(run, "dp", "huge", cases[i].divisor, 4, 0.05);
-        add_rounds(run, "hirschberg", "huge", cases[i].divisor, 2, 0.05);
+        record *rival = add_rounds(run, "hirschberg", "huge", cases[i].divisor, 2, 0.05);
         add_rounds(run, "ilp", "huge", cases[i].divisor, cases[i].ilp_seconds, 0.05);
         add_rounds(run, "greedy", "huge", cases[i].divisor, 0.001, 0.05);
         assert_line(run, "7b", cases[i].ilp, cases[i].divisor == 1 ? "uses CBC" : "");
         assert_line(run, "7c", cases[i].greedy, "");
+        if (cases[i].ilp == YES) {
+            end_with(rival, OUTCOME_CRASHED);
+            assert_line(run, "7b", UNCLEAR, "has no time");
+        }
     }
 }
 
