@@ -113,6 +113,33 @@ column_role column_role_of_word(const char *word) {
     return meaning.rank && meaning.rank < RANK_UNIT ? meaning.role : COLUMN_ROLES;
 }
 
+#define COUNTED "(items?|layers?|ops?|nodes?|blocks?|tensors?|repeats?|copy|total|max)"
+#define COUNTS                                                                                     \
+    "counts?|cnt|qty|quantit(y|ies|é)|cantidad|amount|anzahl|menge|stück|multipli(city|er)"
+#define COPIES                                                                                     \
+    "copies|repeats?|repetitions|reps|instances|occurrences|pieces|pcs|units|stock|layers"
+#define NUMBER_OF "(n|nr|num|no|number|#)[\\W_]*(of)?[\\W_]*"
+
+/* "param_count" counts something else, and "N" is a matrix's width. */
+static void note_counts(const char *cell, size_t column, table_header *header) {
+    static GRegex *sure, *vague;
+    if (!sure) {
+        sure = g_regex_new("^[*`]*((" COUNTED "[ _-]?)?(" COUNTS ")([ _-]\\w+)?|(" NUMBER_OF
+                           ")?(" COPIES ")|" NUMBER_OF COUNTED ")\\W*(\\(.*)?$",
+                           G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
+        vague = g_regex_new("^(n|(?i)num|number)$", G_REGEX_RAW, 0, NULL);
+    }
+    count_column *free_slot = header->counts;
+    while (free_slot->title[0]) {
+        free_slot++;
+    }
+    if (strlen(cell) < sizeof free_slot->title && free_slot < header->counts + MOST_COUNT_COLUMNS &&
+        (g_regex_match(sure, cell, 0, NULL) || g_regex_match(vague, cell, 0, NULL))) {
+        *free_slot = (count_column){column, .may_be_index = g_regex_match(vague, cell, 0, NULL)};
+        g_strlcpy(free_slot->title, cell, sizeof free_slot->title);
+    }
+}
+
 static void match_columns(const row_reader *rows, table_header *header) {
     title_meaning best[COLUMN_ROLES] = {0};
     bool repeated[COLUMN_ROLES] = {false};
@@ -121,6 +148,7 @@ static void match_columns(const row_reader *rows, table_header *header) {
             continue;
         }
         header->named_width = column + 1;
+        note_counts(rows_cell(rows, column), column, header);
         title_meaning meaning = read_title(rows_cell(rows, column));
         column_role role = meaning.role;
         if (meaning.rank && (!best[role].rank || meaning.rank < best[role].rank)) {

@@ -15,6 +15,15 @@ typedef enum column_role {
     COLUMN_ROLES
 } column_role;
 
+#define MOST_COUNT_COLUMNS 8
+
+/* One whose title says that it counts copies of an item. */
+typedef struct count_column {
+    size_t column;
+    char title[40];
+    bool may_be_index; /* a title such as "number" */
+} count_column;
+
 typedef struct table_header {
     char delimiter;
     size_t line;
@@ -24,8 +33,9 @@ typedef struct table_header {
     size_t named_width;                       /* up to the last cell that is not empty */
     const quantity_unit *units[COLUMN_ROLES]; /* from a title such as "memory (MiB)"; else NULL */
     bool unit_unknown[COLUMN_ROLES];          /* as in "memory (blocks)" */
-    bool is_sure;                             /* a title is one that only a table would have */
-    const char *repeated;                     /* a role that two columns claim, or NULL */
+    count_column counts[MOST_COUNT_COLUMNS + 1]; /* up to one with no title */
+    bool is_sure;                                /* a title is one that only a table would have */
+    const char *repeated;                        /* a role that two columns claim, or NULL */
 } table_header;
 
 /* "memory", "runtime", ... */

@@ -1,10 +1,10 @@
 /* The layouts of the public collections. The lines' shapes tell them apart, and every line is held
  * to its layout's shape, so that none is ever read as another.
  *
- *     plain         kplib         Jooken             Pisinger (several to a file)
- *     n capacity    n             n                  name / n N / c C / z OPT / time T
- *     profit size   capacity      id profit size     id,profit,size,x
- *     [0/1 row]     profit size   capacity           -----
+ *     plain         kplib         capacity last   Jooken           Pisinger (several to a file)
+ *     n capacity    n             n               n                name/n N/c C/z OPT/time T
+ *     profit size   capacity      profit size     id profit size   id,profit,size,x
+ *                   profit size   capacity        capacity         -----
  */
 #include "header.h"
 
@@ -203,47 +203,55 @@ static bool read_items(line_reader *reader, size_t words, instance *target) {
     return true;
 }
 
+/* A row that marks each item with 0 or 1 may come last. */
 static bool read_end(line_reader *reader, const instance *target) {
-    g_autofree char *expected = g_strdup_printf("no more than its %zu items", target->count);
-    return reader->line.count == 0 || fail_expected(reader, expected);
-}
-
-static bool read_plain(line_reader *reader) {
-    reader->layout = "the plain layout ('n capacity', then rows)";
-    instance *target = read_count(reader, 0, NULL);
-    if (!target || !read_capacity(reader, 2, target) || !read_items(reader, 2, target)) {
-        return false;
-    }
     const text_line *line = &reader->line;
     size_t marks = 0;
     for (const char *at = line->start; at < line->end; at++) {
         marks += !strchr(blanks, *at);
     }
-    bool is_solution = line->count == target->count && marks == target->count &&
-                       line->start + strspn(line->start, "01 \t") == line->end;
-    if (is_solution) {
+    if (line->count == target->count && marks == target->count &&
+        line->start + strspn(line->start, "01 \t") == line->end) {
         advance(reader);
     }
-    return read_end(reader, target);
+    g_autofree char *expected = g_strdup_printf("no more than its %zu items", target->count);
+    return line->count == 0 || fail_expected(reader, expected);
 }
 
-static bool read_kplib_or_jooken(line_reader *reader) {
+static bool read_plain(line_reader *reader) {
+    reader->layout = "the plain layout ('n capacity', then rows)";
+    instance *target = read_count(reader, 0, NULL);
+    return target && read_capacity(reader, 2, target) && read_items(reader, 2, target) &&
+           read_end(reader, target);
+}
+
+/* The second line tells which layout it is. */
+static bool read_count_first(line_reader *reader) {
     reader->layout = "a file that starts with one number";
     instance *target = read_count(reader, 0, NULL);
     if (!target) {
         return false;
     }
     advance(reader);
-    if (reader->line.count == 1) {
+    size_t words = reader->line.count;
+    if (words == 1) {
         reader->layout = "the kplib layout (n, capacity, then rows)";
         return read_capacity(reader, 1, target) && read_items(reader, 2, target) &&
                read_end(reader, target);
     }
-    if (reader->line.count != 3) {
-        return fail_expected(reader, "the capacity (kplib) or 'id profit weight' (Jooken) next");
+    if (words == 3 && !word_is_whole(reader, 0, 0, 1)) {
+        return fail_at(
+            reader->file, reader->line.number, reader->error,
+            "three numbers here must be 'id profit weight', with an id of 0 or 1. If they "
+            "are OR-Library's 'n constraints optimum', that layout is not read; write 'n "
+            "capacity' and then rows of 'profit weight'");
     }
-    reader->layout = "Jooken's layout (n, rows, then the capacity)";
-    return read_items(reader, 3, target) && read_capacity(reader, 1, target) &&
+    if (words != 2 && words != 3) {
+        return fail_expected(reader, "the capacity, 'profit weight' or 'id profit weight' next");
+    }
+    reader->layout = words == 2 ? "the layout with the capacity last (n, rows, then the capacity)"
+                                : "Jooken's layout (n, rows, then the capacity)";
+    return read_items(reader, words, target) && read_capacity(reader, 1, target) &&
            read_end(reader, target);
 }
 
@@ -362,7 +370,7 @@ bool read_public(document *file, GError **error) {
     line_reader reader = start_reading(file, blanks, error);
     find_numbers(&reader);
     line_reader start = reader;
-    if (reader.line.count == 2 ? read_plain(&reader) : read_kplib_or_jooken(&reader)) {
+    if (reader.line.count == 2 ? read_plain(&reader) : read_count_first(&reader)) {
         return true;
     }
     bool same_twice = strcmp(start.line.words[0], start.line.words[1]) == 0;

@@ -7,11 +7,29 @@
 #include <math.h>
 #include <string.h>
 
-/* An unquoted "1,200" pushes the row's last number into the next column, which may have a title. */
-typedef struct spill_watch {
-    size_t line;        /* of the first row that looks so */
-    bool has_numbers;   /* that column has one in a row where nothing can have split */
+typedef enum cell_kind {
+    CELL_EMPTY,
+    CELL_NUMBER,
+    CELL_TEXT,
+    CELL_KINDS
+} cell_kind;
+
+typedef struct row_shape {
+    size_t line, width;
+    cell_kind last;
+} row_shape;
+
+typedef struct spill_column {
+    size_t line;        /* of the first row that looks split, and has a number in this column */
+    bool has_numbers;   /* it has one in a row where nothing can have split */
     bool lacks_numbers; /* it has none in some row, or a row runs past the header */
+} spill_column;
+
+/* An unquoted "1,200" pushes the row's numbers into the next columns, which may have titles. */
+typedef struct spill_watch {
+    spill_column next, final; /* the one after those that are read, and the header's last */
+    /* A row that was pushed so is wider than another, and still ends as that one does. */
+    row_shape narrowest, widest[CELL_KINDS];
 } spill_watch;
 
 typedef struct table {
@@ -19,7 +37,7 @@ typedef struct table {
     table_header header;
     table_numbers numbers;
     size_t count; /* of rows, summaries included */
-    size_t named; /* those with a name */
+    size_t named; /* those with a label */
     spill_watch spill;
     GError **error;
 } table;
@@ -86,15 +104,63 @@ static bool fail_spill(const table *sheet, size_t line) {
                    "columns that are not read");
 }
 
+/* Its name or, without one, its first text. */
+static const char *label_text(const table *sheet, const row_reader *rows) {
+    const char *label = cell_of(sheet, rows, COLUMN_NAME);
+    for (size_t column = 0; !*label && column < rows_width(rows); column++) {
+        label = cell_is_number(rows_cell(rows, column)) ? "" : rows_cell(rows, column);
+    }
+    return label;
+}
+
+static void watch_shape(table *sheet, const row_reader *rows, bool may_be_pushed) {
+    const char *end = rows_cell(rows, rows_width(rows) - 1);
+    row_shape shape = {rows->line, rows_width(rows),
+                       !*end                 ? CELL_EMPTY
+                       : cell_is_number(end) ? CELL_NUMBER
+                                             : CELL_TEXT};
+    spill_watch *spill = &sheet->spill;
+    if (may_be_pushed && shape.width > spill->widest[shape.last].width) {
+        spill->widest[shape.last] = shape;
+    }
+    if ((!spill->narrowest.line || shape.width < spill->narrowest.width) &&
+        totals_label(label_text(sheet, rows)) != LABEL_SUMMARY) {
+        spill->narrowest = shape;
+    }
+}
+
+static bool check_shapes(const table *sheet) {
+    row_shape narrow = sheet->spill.narrowest;
+    row_shape wide = sheet->spill.widest[narrow.last];
+    return !narrow.line || wide.width <= narrow.width ||
+           fail_at(
+               sheet->file, wide.line, sheet->error,
+               "this row has %zu cells and line %zu has %zu, so a comma may split a number or a "
+               "name here; put that cell in quotes, or give every row as many cells",
+               wide.width, narrow.line, narrow.width);
+}
+
+static void watch_column(spill_column *seen, const row_reader *rows, size_t column,
+                         bool may_be_split) {
+    bool has_number = cell_is_number(rows_cell(rows, column));
+    seen->lacks_numbers |= !has_number;
+    seen->has_numbers |= has_number && !may_be_split;
+    seen->line = has_number && may_be_split && !seen->line ? rows->line : seen->line;
+}
+
+static bool check_column(const table *sheet, const spill_column *seen) {
+    return !seen->line || !seen->lacks_numbers || seen->has_numbers ||
+           fail_spill(sheet, seen->line);
+}
+
 static bool watch_spill(table *sheet, const row_reader *rows) {
     static const char digits[] = "0123456789";
     size_t last = MAX(sheet->header.columns[COLUMN_MEMORY], sheet->header.columns[COLUMN_RUNTIME]);
-    if (!cell_is_number(rows_cell(rows, last + 1))) {
-        sheet->spill.lacks_numbers = true;
-        return true;
-    }
+    bool may_be_pushed = cell_is_number(rows_cell(rows, last + 1));
+    watch_shape(sheet, rows, may_be_pushed);
+    spill_column *next = &sheet->spill.next;
     bool may_be_split = false;
-    for (size_t column = 0; column <= last; column++) {
+    for (size_t column = 0; may_be_pushed && column <= last; column++) {
         const char *head = rows_cell(rows, column), *tail = rows_cell(rows, column + 1);
         size_t length = strspn(head, digits);
         if (length >= 1 && length <= 3 && !head[length] && *head != '0' &&
@@ -104,15 +170,15 @@ static bool watch_spill(table *sheet, const row_reader *rows) {
             if (*tail == '0' && column < last &&
                 (column == sheet->header.columns[COLUMN_MEMORY] ||
                  column == sheet->header.columns[COLUMN_RUNTIME])) {
-                return fail_spill(sheet, sheet->spill.line && !sheet->spill.has_numbers
-                                             ? sheet->spill.line
-                                             : rows->line);
+                return fail_spill(sheet,
+                                  next->line && !next->has_numbers ? next->line : rows->line);
             }
         }
     }
-    sheet->spill.has_numbers |= !may_be_split;
-    sheet->spill.lacks_numbers |= rows_width(rows) > sheet->header.width;
-    sheet->spill.line = may_be_split && !sheet->spill.line ? rows->line : sheet->spill.line;
+    watch_column(next, rows, last + 1, may_be_split);
+    watch_column(&sheet->spill.final, rows, MAX(sheet->header.named_width - 1, last + 1),
+                 may_be_split);
+    next->lacks_numbers |= may_be_pushed && rows_width(rows) > sheet->header.width;
     return true;
 }
 
@@ -136,36 +202,47 @@ static bool survey(table *sheet) {
             return false;
         }
         sheet->count++;
-        sheet->named += *cell_of(sheet, &rows, COLUMN_NAME) != '\0';
+        sheet->named += *(has_column(sheet, COLUMN_NAME) ? cell_of(sheet, &rows, COLUMN_NAME)
+                                                         : label_text(sheet, &rows)) != '\0';
     }
     if (fault) {
         g_propagate_error(sheet->error, fault);
         return false;
     }
-    const spill_watch *spill = &sheet->spill;
-    return !(spill->line && spill->lacks_numbers && !spill->has_numbers) ||
-           fail_spill(sheet, spill->line);
+    return check_column(sheet, &sheet->spill.next) && check_shapes(sheet) &&
+           check_column(sheet, &sheet->spill.final);
 }
 
-/* A label may be in any column. Beside a name, it may also be the kind of an item, as "Mean" is. */
+/* A cell before the name may say "Total" too. Where most rows have no label, that one has none says
+ * nothing. */
 static row_label label_of(const table *sheet, const row_reader *rows) {
-    const char *name = cell_of(sheet, rows, COLUMN_NAME);
-    row_label label = *name                             ? totals_label(name)
-                      : 2 * sheet->named > sheet->count ? LABEL_EITHER
-                                                        : LABEL_ITEM;
-    bool is_first = !*name;
-    for (size_t column = 0; column < rows_width(rows); column++) {
-        const char *cell = rows_cell(rows, column);
-        bool is_read = cell == name || column == sheet->header.columns[COLUMN_MEMORY] ||
-                       column == sheet->header.columns[COLUMN_RUNTIME];
-        if (!is_read && *cell && !cell_is_number(cell)) {
-            row_label own = totals_label(cell);
-            own = is_first ? own : MIN(own, LABEL_EITHER);
-            label = MAX(label, own);
-            is_first = false;
+    const char *text = label_text(sheet, rows);
+    bool lacks_name = has_column(sheet, COLUMN_NAME) ? !*cell_of(sheet, rows, COLUMN_NAME) : !*text;
+    bool is_either = (lacks_name && 2 * sheet->named > sheet->count) ||
+                     (text != rows_cell(rows, 0) && !cell_is_number(rows_cell(rows, 0)) &&
+                      totals_label(rows_cell(rows, 0)) == LABEL_SUMMARY);
+    row_label label = *text ? totals_label(text) : LABEL_ITEM;
+    return label == LABEL_ITEM && is_either ? LABEL_EITHER : label;
+}
+
+/* Whether a size is that of one copy or of all cannot be told, so neither is guessed. A column that
+ * only numbers the rows passes, while it does. */
+static bool check_counts(table *sheet, const row_reader *rows, size_t item) {
+    for (count_column *each = sheet->header.counts; each->title[0]; each++) {
+        const char *count = rows_cell(rows, each->column);
+        cell_number parsed;
+        double value = cell_parse(count, '.', &parsed) ? parsed.value.real
+                       : g_ascii_isdigit(*count)       ? NAN
+                                                       : 1;
+        each->may_be_index &= value == (double)item + 1 || value == (double)item;
+        if (value != 1 && !each->may_be_index) {
+            return fail_at(sheet->file, rows->line, sheet->error,
+                           "the column '%s' says '%.40s', but each row is one item; repeat the row "
+                           "for each copy, or delete or rename the column if it counts no copies",
+                           each->title, count);
         }
     }
-    return label;
+    return true;
 }
 
 /* 0.1 MiB is no whole number of bytes. The table then has none, and its decimals count. */
@@ -204,47 +281,83 @@ static bool add_item(const table *sheet, const row_reader *rows, number memory, 
     return true;
 }
 
-static bool fail_totals(const table *sheet, size_t line) {
+static bool fail_totals(const table *sheet, size_t line, const char *doubt) {
     return fail_at(sheet->file, line, sheet->error,
-                   "this looks like a row of totals or averages; delete it or, if it is an item, "
-                   "rename it and move it to the middle of the table");
+                   "this looks like a row of totals or averages, but %s; delete it or, if it is an "
+                   "item, give it a name that says otherwise",
+                   doubt);
 }
 
-static bool read_items(const table *sheet, instance *target) {
+static bool read_figures(const table *sheet, const row_reader *rows, number figures[FIGURES],
+                         row_figures *row) {
+    for (column_role role = COLUMN_MEMORY; role <= COLUMN_RUNTIME; role++) {
+        if (!column_read(&sheet->numbers, rows, role, &figures[role], &row->step[role],
+                         sheet->error)) {
+            return false;
+        }
+        row->value[role] = figures[role].real;
+    }
+    return true;
+}
+
+static void note_summaries(instance *target, size_t count, size_t first_line) {
+    if (count == 1) {
+        instance_note(target, "the totals or averages in line %zu are left out", first_line);
+    } else if (count > 1) {
+        instance_note(target, "%zu rows of totals or averages are left out, the first in line %zu",
+                      count, first_line);
+    }
+}
+
+static bool read_items(table *sheet, instance *target) {
     g_auto(row_reader) rows;
     rows_open(&rows, sheet->file, sheet->header.body, sheet->header.delimiter, true);
-    totals_watch watch = {0};
+    row_tally all = {0}, section = {0}, after_first = {0};
+    row_figures first = {0};
+    row_label first_label = LABEL_ITEM;
     size_t first_line = 0, summaries = 0, summary_line = 0;
+    bool section_ended = false;
     target->count = 0;
     for (size_t left = sheet->count; left-- > 0 && next_row(sheet, &rows, NULL);) {
         number figures[FIGURES] = {0};
-        row_figures row = {.label = label_of(sheet, &rows)};
-        for (column_role role = COLUMN_MEMORY; role <= COLUMN_RUNTIME; role++) {
-            if (!column_read(&sheet->numbers, &rows, role, &figures[role], &row.step[role],
-                             sheet->error)) {
-                return false;
-            }
-            row.value[role] = figures[role].real;
-        }
-        first_line = first_line ? first_line : rows.line;
-        row_verdict verdict = totals_judge(&watch, &row, left, target);
-        if (verdict == ROW_DOUBTFUL) {
-            return fail_totals(sheet, rows.line);
-        }
-        if (verdict == ROW_SUMMARY) {
-            summary_line = summaries++ ? summary_line : rows.line;
-        } else if (!add_item(sheet, &rows, figures[COLUMN_MEMORY], figures[COLUMN_RUNTIME],
-                             target)) {
+        row_figures row = {0};
+        row_label label = label_of(sheet, &rows);
+        if (!read_figures(sheet, &rows, figures, &row)) {
             return false;
         }
+        size_t least = label == LABEL_SUMMARY && all.count > 1 ? 1 : 2; /* of a subtotal's items */
+        if (totals_add_up(label, &row, &all, 2) || totals_add_up(label, &row, &section, least)) {
+            summary_line = summaries++ ? summary_line : rows.line;
+            section_ended = true;
+            continue;
+        }
+        bool closes = label == LABEL_EITHER && left == 0 && all.count > 1 &&
+                      row.value[COLUMN_MEMORY] > all.largest && *label_text(sheet, &rows);
+        if (label == LABEL_SUMMARY || closes) {
+            return fail_totals(sheet, rows.line, "is not that of two or more items above it");
+        }
+        if (left == 0 && !*label_text(sheet, &rows) && totals_may_close(&row, &all)) {
+            return fail_totals(sheet, rows.line, "the table has no names to tell it by");
+        }
+        if (!check_counts(sheet, &rows, all.count) ||
+            !add_item(sheet, &rows, figures[COLUMN_MEMORY], figures[COLUMN_RUNTIME], target)) {
+            return false;
+        }
+        if (all.count == 0) {
+            first = row;
+            first_label = label;
+            first_line = rows.line;
+        } else {
+            tally_add_row(&after_first, &row);
+        }
+        section = section_ended ? (row_tally){0} : section;
+        section_ended = false;
+        tally_add_row(&section, &row);
+        tally_add_row(&all, &row);
     }
-    if (summaries == 1) {
-        instance_note(target, "the totals or averages in line %zu are left out", summary_line);
-    } else if (summaries > 1) {
-        instance_note(target, "%zu rows of totals or averages are left out, the first in line %zu",
-                      summaries, summary_line);
-    }
-    return !totals_doubt_first(&watch, target) || fail_totals(sheet, first_line);
+    note_summaries(target, summaries, summary_line);
+    return !totals_add_up(first_label, &first, &after_first, 2) ||
+           fail_totals(sheet, first_line, "comes before the items");
 }
 
 static void describe(const table *sheet, instance *target) {

@@ -6,7 +6,7 @@
 
 typedef enum row_label {
     LABEL_ITEM,
-    LABEL_EITHER, /* "sum", "avg_pool", or no name where the items have one */
+    LABEL_EITHER, /* "Sum", "mean", "Total loss"; or none, where items have one */
     LABEL_SUMMARY /* "Total (4 layers)", "Average" */
 } row_label;
 
@@ -17,33 +17,22 @@ enum {
 };
 
 typedef struct row_figures {
-    row_label label;
     double value[FIGURES];
     double step[FIGURES]; /* of each one's last digit */
 } row_figures;
 
+/* Starts as {0}. */
 typedef struct row_tally {
     size_t count;
-    double sum[FIGURES], steps[FIGURES], least[FIGURES], most[FIGURES];
+    row_figures sum, last;
+    double largest; /* size */
+    bool differ;    /* not all its rows are alike */
 } row_tally;
 
-/* Starts as {0}. */
-typedef struct totals_watch {
-    row_figures first;
-    row_tally all, after_first, section;
-    bool section_ended;
-} totals_watch;
-
-typedef enum row_verdict {
-    ROW_ITEM,
-    ROW_SUMMARY,
-    ROW_DOUBTFUL
-} row_verdict;
-
-/* Takes each row in turn. `items` holds those that were found to be items so far. */
-row_verdict totals_judge(totals_watch *watch, const row_figures *row, size_t rows_left,
-                         const instance *items);
-/* After the last row: whether the first item may sum up the others. */
-bool totals_doubt_first(const totals_watch *watch, const instance *items);
+void tally_add_row(row_tally *items, const row_figures *row);
+/* Whether a row with this label is the sum or the mean of at least this many items. */
+bool totals_add_up(row_label label, const row_figures *row, const row_tally *items, size_t least);
+/* Whether a last row with no label is the sum of three or more items, and so is in doubt. */
+bool totals_may_close(const row_figures *row, const row_tally *items);
 
 #endif

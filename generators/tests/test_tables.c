@@ -92,24 +92,43 @@ static void summaries_never_become_items(void **state G_GNUC_UNUSED) {
     assert_count(HEAD LAYERS "Mittelwert,511,2\n", 4);
     assert_count(HEAD LAYERS "Subtotal,2045.1,8\ne,1,2\nf,3,5\nSubtotal,4,7\nGrand total,2049,15\n",
                  6);
+    assert_count(HEAD "a,1,2\nb,3,5\nSubtotal,4,7\nc,9,9\nSubtotal,9,9\nTotal,13,16\n", 3);
+    assert_count("group," HEAD "x,a,1,2\nx,b,3,5\nTotal,2 layers,4,7\n", 2);
+    assert_count("name,dtype,memory,runtime\na,f32,1,2\nb,f32,3,5\n,f32,4,7\n", 2);
     assert_count("group," HEAD ",a,1,2\n,b,3,5\nTOTAL:,,4,7\n", 2);
-    static const char *const last[] = {
-        "Total,9,9\n",          "Max,1200.3,3.2\n",
-        "sum,2045,8\n",         "mean,511.3,2.0\n",
-        ",511.3,2.0\n",         "Toplam,2045.2,8.1\n",
-        "Ortalama,511.3,2.0\n", "Toplam,2045.1,8.0\nOrtalama,511.3,2.0\n"};
-    for (size_t i = 0; i < G_N_ELEMENTS(last); i++) {
-        g_autofree char *file = g_strconcat(HEAD LAYERS, last[i], NULL);
-        assert_refused(file, "line 6: this looks like a row of totals");
+    static const char *const summaries[] = {"sum,2045,8\n",
+                                            "All layers,2045,8\n",
+                                            "Layer average,511.3,2.0\n",
+                                            "Mean value,511.3,2.0\n",
+                                            "GRAND_TOTAL,2045,8\n",
+                                            "-,2045,8\n",
+                                            "Total,2045,2.0\n",
+                                            "Total GPU use,2045,8\n",
+                                            "mean,511.3,2.0\n",
+                                            ",511.3,2.0\n",
+                                            ",2045.1,8.0\nAverage per layer,511.3,2.0\n"};
+    for (size_t i = 0; i < G_N_ELEMENTS(summaries); i++) {
+        g_autofree char *file = g_strconcat(HEAD LAYERS, summaries[i], NULL);
+        assert_count(file, 4);
     }
-    assert_refused(HEAD "a,100,1\nb,200,2\nc,300,3\nmean,200,2\n", "line 5: this looks like a row");
+    assert_refused(HEAD LAYERS "Total,9,9\n", "line 6: this looks like a row of totals");
+    assert_refused("weight,value\n1,2\n3,5\n9,1\n13,8\n",
+                   "line 5: this looks like a row of totals");
+    assert_refused(HEAD LAYERS "Sum,2100,9.5\n", "line 6: this looks like a row of totals");
+    assert_refused(HEAD "a,1,2\nTotal,1,2\n", "line 3: this looks like a row of totals");
     assert_refused(HEAD "Total,2045.1,8.0\n" LAYERS, "line 2: this looks like a row of totals");
-    assert_refused(HEAD "model,2045.1,8.0\n" LAYERS, "line 2: this looks like a row of totals");
+    assert_refused(HEAD "Sum,2045.1,8.0\n" LAYERS, "comes before the items");
 }
 
 static void items_that_resemble_summaries_stay(void **state G_GNUC_UNUSED) {
     assert_count(HEAD LAYERS "sum,4,1\nAvg pool,9,2\ntotal_loss,1,1\nMax pool 2,3,3\nmean,8,1\n",
                  9);
+    assert_count(HEAD "Add,16,2\nTotal Variation,5,1\nMatMul,32,9\nSum,4,1\n", 4);
+    assert_count(HEAD "Add,16,2\nSum,16,2\nMatMul,32,9\n", 3);
+    assert_count(HEAD "Add,16,2\nMul,16,2\nMean,16,2\nsum,1,1\n", 4);
+    assert_count(HEAD "Conv,16,20\nMax,4,2\nMin,4,2\nCount,1,1\nMedian,3,3\n", 5);
+    assert_count(HEAD "q_proj,16,4\nk_proj,4,1\nv_proj,4,1\nqkv_fused,24,6\n", 4);
+    assert_count(HEAD "a,1,2\nb,3,5\ntotal_loss,4,7\nmodel.total,8,14\n", 4);
     assert_count(HEAD "mean,4,1\nmean_1,4,1\nmean_2,4,1\nmean_3,4,1\n", 4);
     assert_count(HEAD "q,1024,9\nk,1024,9\nv,1024,9\no,1024,9\nup,4096,36\ndown,1024,36\n", 6);
     assert_count("weight,value\n1,1\n2,2\n4,4\n8,8\n16,16\n32,32\n64,64\n", 7);
@@ -135,10 +154,46 @@ static void rounded_totals_are_found(void **state G_GNUC_UNUSED) {
         g_string_append_printf(file, "%s,%.*f,%.*f\n", trial % 2 ? "Total" : "Average", places,
                                sums[0] / share, places, sums[1] / share);
         assert_count(file->str, (size_t)count);
-        if (g_string_replace(file, "Total", "Yhteensä", 1)) {
-            assert_refused(file->str, "looks like a row of totals");
-        }
     }
+}
+
+static void a_column_of_counts_is_not_ignored(void **state G_GNUC_UNUSED) {
+    static const char *const titles[] = {
+        "count",       "Qty", "Quantity (pcs)", "num_layers",   "Number of copies",
+        "layer count", "n",   "# layers",       "repeat_count", "Stück"};
+    for (size_t i = 0; i < G_N_ELEMENTS(titles); i++) {
+        g_autofree char *head = g_strdup_printf("name,%s,memory,runtime\na,1,2,3\n", titles[i]);
+        g_autofree char *copies = g_strconcat(head, "b,4,5,6\n", NULL);
+        g_autofree char *single = g_strconcat(head, "b,1,5,6\nTotal,2,7,9\n", NULL);
+        g_autofree char *message = g_strdup_printf("line 3: the column '%s' says '4'", titles[i]);
+        assert_refused(copies, message);
+        assert_count(single, 2);
+    }
+    assert_refused("count,copies,memory,runtime\n4,1,2,3\n", "the column 'count'");
+    assert_count("number,memory,runtime\n1,2,3\n2,5,6\n3,1,1\n", 3);
+    assert_count("name,param_count,memory,runtime\na,900,2,3\n", 1);
+}
+
+static void a_row_that_is_wider_than_another_is_not_misread(void **state G_GNUC_UNUSED) {
+    static const char *const pushed[] = {"a,448,900,1\nb,1,200,5,1\n", "a,448,9,1\nb,1,5,5,1\n",
+                                         "a,448,9,gemm\nb,1,200,5,gemm\n",
+                                         "a,448,90,1,\nb,1,200,5,1\n"};
+    for (size_t i = 0; i < G_N_ELEMENTS(pushed); i++) {
+        g_autofree char *file = g_strconcat("name,memory,runtime,kind,note\n", pushed[i], NULL);
+        assert_refused(file, "line 3: ");
+    }
+    assert_count("name,memory,runtime,calls,note\na,448,90,1,slow\nb,300,80,1\n", 2);
+    assert_count("name,memory,runtime,calls\na,448,90,1\nb,300,80,1\nTotal,748,170\n", 2);
+}
+
+static void a_capacity_may_come_last_and_a_solution_after_it(void **state G_GNUC_UNUSED) {
+    static const char *const files[] = {"2\n9\n31 12\n18 7\n0 1\n", "2\n31 12\n18 7\n9\n",
+                                        "2\n31 12\n18 7\n9\n0 1\n"};
+    for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
+        assert_problem(files[i], NULL, NULL, "9: 12/31 7/18");
+    }
+    assert_refused("2\n31 12\n18 7\n", "the file ends where the layout with the capacity last");
+    assert_refused("1\n\n 2 1 75\n 40 75\n 9 21\n 25\n", "OR-Library");
 }
 
 static void public_layouts_name_a_wrong_order(void **state G_GNUC_UNUSED) {
@@ -161,6 +216,9 @@ int main(void) {
         cmocka_unit_test(summaries_never_become_items),
         cmocka_unit_test(items_that_resemble_summaries_stay),
         cmocka_unit_test(rounded_totals_are_found),
+        cmocka_unit_test(a_column_of_counts_is_not_ignored),
+        cmocka_unit_test(a_row_that_is_wider_than_another_is_not_misread),
+        cmocka_unit_test(a_capacity_may_come_last_and_a_solution_after_it),
         cmocka_unit_test(public_layouts_name_a_wrong_order),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
