@@ -59,7 +59,9 @@ void escape_latex(GString *out, const char *text) {
         ['<'] = "\\textless{}",
         ['>'] = "\\textgreater{}",
         ['|'] = "\\textbar{}",
-        ['`'] = "\\textasciigrave{}",
+        /* The usual commands for these two take them from a bitmap font. */
+        ['`'] = "{\\`{}}",
+        ['$'] = "{\\char36}",
         ['"'] = "{\\char34}",
         /* These would be taken as arguments of the \\ that ends the row before. */
         ['['] = "{[}",
@@ -71,7 +73,7 @@ void escape_latex(GString *out, const char *text) {
         unsigned char byte = (unsigned char)*at;
         if (byte < G_N_ELEMENTS(spelled) && spelled[byte]) {
             g_string_append(out, spelled[byte]);
-        } else if (strchr("#$%&_{}", byte)) {
+        } else if (strchr("#%&_{}", byte)) {
             g_string_append_printf(out, "\\%c", byte);
         } else if (strchr("-',", byte) && at[1] == *at) {
             g_string_append_printf(out, "%c{}", byte); /* no ligature */

@@ -194,7 +194,8 @@ static int append_row(const writer *to, GString *out, panel part, size_t row) {
 }
 
 static void open_tabular(writer *to, panel part) {
-    g_string_append(to->out, "\\begin{tabular}{@{}");
+    /* In this box, a table that is wider than the text reaches into both margins. */
+    g_string_append(to->out, "\\makebox[\\linewidth]{%\n\\begin{tabular}{@{}");
     for (size_t column = 0; column < part.end; column++) {
         if (is_in_panel(to, part, column)) {
             g_string_append_c(to->out, table_is_numeric(to->sheet, column) ? 'r' : 'l');
@@ -206,7 +207,7 @@ static void open_tabular(writer *to, panel part) {
 }
 
 static void close_tabular(writer *to) {
-    g_string_append(to->out, "\\bottomrule\n\\end{tabular}\\par\\medskip\n");
+    g_string_append(to->out, "\\bottomrule\n\\end{tabular}}\\par\\medskip\n");
 }
 
 /* pdfLaTeX stops at a character that it has no glyph for. This makes it print the code point,
@@ -239,11 +240,6 @@ static void open_float(writer *to) {
     g_string_append_printf(
         to->out, "\\fontsize{8}{9.5}\\selectfont\\setlength\\tabcolsep{%gpt}\\smallskip\n",
         GAP / 2);
-    if (to->shape.wide) {
-        g_string_append(to->out, "% On a page of one column, it may reach into both margins.\n"
-                                 "\\ifdim\\columnwidth=\\textwidth\\leftskip=0pt plus 1fil minus "
-                                 "1fil\\rightskip=\\leftskip\\fi\n");
-    }
     to->lines = 0;
 }
 

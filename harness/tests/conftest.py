@@ -4,10 +4,21 @@ import sys
 from pathlib import Path
 
 import pytest
+from no_skips import pytest_runtest_makereport  # noqa: F401 - pytest finds it here
 from support import SMALL, scripted, wait_until
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = os.environ.get("KNAPBENCH", str(ROOT / "build" / "knapbench"))
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "unsanitized: needs jemalloc or Valgrind")
+
+
+def pytest_collection_modifyitems(items):
+    """A sanitizer brings its own allocator, and Valgrind cannot run it."""
+    if b"__asan_init" in Path(PROGRAM).read_bytes():
+        items[:] = [item for item in items if not item.get_closest_marker("unsanitized")]
 
 
 @pytest.fixture(scope="session")

@@ -149,10 +149,7 @@ static void check_isa(void **state) {
     knap_isa isa = *(knap_isa *)*state;
     const knap_kernels *kernels = knap_kernels_for(isa);
     assert_true(kernels->isa <= isa);
-    if (kernels->isa != isa) {
-        skip();
-    }
-    check_all(kernels);
+    check_all(kernels); /* on a CPU that lacks it, the widest below it */
 }
 
 static void generic_512_bit_vectors(void **state) {

@@ -16,7 +16,8 @@ trap 'rm -rf "$scratch"' EXIT
 
 export PIP_ROOT_USER_ACTION=ignore
 "$python" -m pip install --quiet --target "$scratch/packages" "$tests/../../.." pytest pytest-xdist
+cp "$tests/../../tests/no_skips.py" "$scratch/packages"
 export KNAPBENCH PYTHONPATH="$scratch/packages${PYTHONPATH:+:$PYTHONPATH}"
 export TORCHINDUCTOR_CACHE_DIR="$scratch/cache"
-OMP_NUM_THREADS=1 "$python" -m pytest -q -p no:cacheprovider -n logical --maxprocesses 4 \
+OMP_NUM_THREADS=1 "$python" -m pytest -q -p no:cacheprovider -p no_skips -n logical --maxprocesses 4 \
     --dist worksteal --basetemp "$scratch/tmp" -m "not slow" "$tests" "$@"

@@ -140,18 +140,25 @@ def test_names_stay_text(named_run):
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+@pytest.mark.skipif(not shutil.which("pdffonts"), reason="needs poppler")
+@pytest.mark.parametrize("columns", ["onecolumn", "twocolumn"])
 @pytest.mark.parametrize("packages", ["", r"\usepackage{booktabs,graphicx}"])
-def test_every_table_fits_a_two_column_article(paper_run, named_run, tmp_path, packages):
+def test_every_table_compiles_in_an_article(paper_run, named_run, tmp_path, columns, packages):
     tables = [*paper_run.glob("tables/*.tex"), *named_run.glob("tables/*.tex")]
     body = "".join(table.read_text() + "\\clearpage\n" for table in tables)
     (tmp_path / "all.tex").write_text(
-        f"\\documentclass[twocolumn]{{article}}{packages}"
+        f"\\documentclass[{columns}]{{article}}{packages}"
         f"\\begin{{document}}\n{body}\\end{{document}}\n"
     )
-    command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "-draftmode", "all.tex"]
+    command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "all.tex"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, check=False)
     assert done.returncode == 0, done.stdout[-1000:]
     assert not re.findall(rb"Overfull.*|Float too large.*", done.stdout)
+    assert b"Type 3" not in subprocess.check_output(["pdffonts", tmp_path / "all.pdf"])
+    # A box hides its overflow from LaTeX, so the words themselves are held to the margins.
+    words = subprocess.check_output(["pdftotext", "-bbox", tmp_path / "all.pdf", "-"])
+    ends = [float(end) for end in re.findall(rb'x(?:Min|Max)="([-\d.]+)"', words)]
+    assert 65 < min(ends) < max(ends) < 547
 
 
 def test_no_table_is_shrunk(paper_run):
