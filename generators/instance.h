@@ -69,5 +69,7 @@ json_t *instance_to_json(const instance *source);
 GPtrArray *instances_read(const char *path, GError **error);
 /* A file of any other kind, decoded as those are. NULL on error. */
 char *text_read(const char *path, GError **error);
+/* Turns bytes into text in place: with no byte-order mark or NUL, and lines that end in \n. */
+bool text_decode(GString *bytes, GError **error);
 
 #endif

@@ -35,7 +35,9 @@ if (picture eq "pdf") {
     set terminal pdfcairo size width, height noenhanced \
         font "Helvetica,8" fontscale 0.72 linewidth 0.72 pointscale 0.72
 }
-set output name.".".picture
+# knapbench names other outputs, and saves each picture itself once it is whole.
+set output exists("outputs") ? word(outputs, picture eq "svg" ? 1 : picture eq "png" ? 2 : 3) : \
+    name.".".picture
 
 # The first seven are Okabe and Ito's colours. Shapes differ too, for print in grey.
 colours = "#D55E00 #0072B2 #009E73 #000000 #E69F00 #CC79A7 #56B4E9 #882255 #999933 #777777"

@@ -82,6 +82,8 @@ typedef struct knap_options {
 #define KNAP_OPTIONS_INIT                                                                          \
     { sizeof(knap_options), NULL, 0, 0.0, 0, KNAP_ISA_BEST, NULL, NULL, NULL }
 
+typedef struct knap_solver knap_solver;
+
 /* Start from KNAP_RESULT_INIT. It grows as knap_options does. */
 typedef struct knap_result {
     size_t struct_size;
@@ -92,11 +94,10 @@ typedef struct knap_result {
     size_t peak_bytes;    /* the most held at once */
     size_t refused_bytes; /* what would have been held had a refused request been granted, or 0 */
     knap_isa isa;         /* the kernels that ran */
+    const knap_solver *handed_to; /* another solver that did part of the work, or NULL */
 } knap_result;
 #define KNAP_RESULT_INIT                                                                           \
-    { sizeof(knap_result), 0, 0, 0, 0, 0, 0, KNAP_ISA_PORTABLE }
-
-typedef struct knap_solver knap_solver;
+    { sizeof(knap_result), 0, 0, 0, 0, 0, 0, KNAP_ISA_PORTABLE, NULL }
 
 /* Solvers by position, then NULL. */
 KNAP_API const knap_solver *knap_solver_at(size_t index);

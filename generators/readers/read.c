@@ -45,26 +45,34 @@ static void unify_line_ends(GString *text) {
     g_string_truncate(text, (gsize)(to - text->str));
 }
 
-static bool decode(document *file, GString *bytes, GError **error) {
+bool text_decode(GString *bytes, GError **error) {
     /* Excel's "Unicode Text" and PowerShell's > write UTF-16 with a byte-order mark. */
     if (g_str_has_prefix(bytes->str, "\xFF\xFE") || g_str_has_prefix(bytes->str, "\xFE\xFF")) {
         gsize length = 0;
         g_autofree char *text =
             g_convert(bytes->str, (gssize)bytes->len, "UTF-8", "UTF-16", NULL, &length, NULL);
         if (!text) {
-            return fail_at(file, 0, error, "not valid UTF-16; save it as UTF-8");
+            return fail(error, "not valid UTF-16; save it as UTF-8");
         }
         g_string_append_len(g_string_truncate(bytes, 0), text, (gssize)length);
     }
     if (strlen(bytes->str) != bytes->len) {
-        return fail_at(file, 0, error,
-                       "not text; unpack an archive, and save a workbook or other text as UTF-8 "
-                       "(in Excel, \"CSV UTF-8\")");
+        return fail(error,
+                    "not text; unpack an archive, and save a workbook or other text as UTF-8 "
+                    "(in Excel, \"CSV UTF-8\")");
     }
     if (g_str_has_prefix(bytes->str, "\xEF\xBB\xBF")) {
         g_string_erase(bytes, 0, 3);
     }
     unify_line_ends(bytes);
+    return true;
+}
+
+static bool decode(document *file, GString *bytes, GError **error) {
+    if (!text_decode(bytes, error)) {
+        g_prefix_error(error, "%s: ", file->origin);
+        return false;
+    }
     file->text = bytes->str;
     file->length = bytes->len;
     return file->text[strspn(file->text, " \t\n")] || fail_at(file, 0, error, "the file is empty");

@@ -2,36 +2,66 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
+#include <string.h>
+#include <unistd.h>
 
-bool file_print(const char *folder, const char *name, const char *extension, file_printer *print,
-                const void *subject, GError **error) {
-    if (g_mkdir_with_parents(folder, 0777) != 0) {
-        return fail(error, "cannot make the folder %s: %s", folder, g_strerror(errno));
-    }
-    g_autofree char *path = g_strdup_printf("%s/%s.%s", folder, name, extension);
-    g_autofree char *partial = g_strconcat(path, ".XXXXXX", NULL);
+/* `partial` is a template for mkstemp(). False with errno set, and nothing left behind. */
+static bool replace(const char *path, char *partial, file_printer *print, const void *subject) {
     int descriptor = g_mkstemp_full(partial, O_WRONLY | O_CLOEXEC, 0666);
     FILE *out = descriptor < 0 ? NULL : fdopen(descriptor, "w");
     if (!out) {
-        return fail(error, "cannot write %s: %s", path, g_strerror(errno));
-    }
-    print(out, subject);
-    bool whole = !ferror(out);
-    if (fclose(out) != 0 || !whole || rename(partial, path) != 0) {
-        fail(error, "cannot write %s: %s", path, g_strerror(errno));
-        remove(partial);
         return false;
     }
-    return true;
+    print(out, subject);
+    bool whole = fflush(out) == 0 && !ferror(out) && fsync(descriptor) == 0;
+    if (fclose(out) == 0 && whole && rename(partial, path) == 0) {
+        return true;
+    }
+    int cause = errno;
+    remove(partial);
+    errno = cause;
+    return false;
 }
 
-static void print_text(FILE *out, const void *text) {
-    fputs(text, out);
+bool file_write(const char *path, file_printer *print, const void *subject, GError **error) {
+    g_autofree char *folder = g_path_get_dirname(path);
+    if (g_mkdir_with_parents(folder, 0777) != 0) {
+        return fail(error, "cannot make the folder %s: %s", folder, g_strerror(errno));
+    }
+    g_autofree char *partial = g_build_filename(folder, ".partial-XXXXXX", NULL);
+    /* An interrupt waits until the file is in place or gone. */
+    sigset_t interrupts;
+    sigset_t before;
+    sigemptyset(&interrupts);
+    sigaddset(&interrupts, SIGINT);
+    sigaddset(&interrupts, SIGTERM);
+    sigaddset(&interrupts, SIGHUP);
+    sigprocmask(SIG_BLOCK, &interrupts, &before);
+    bool written = replace(path, partial, print, subject) ||
+                   fail(error, "cannot write %s: %s", path, g_strerror(errno));
+    sigprocmask(SIG_SETMASK, &before, NULL);
+    return written;
+}
+
+static void print_bytes(FILE *out, const void *bytes) {
+    fwrite(((const GString *)bytes)->str, 1, ((const GString *)bytes)->len, out);
+}
+
+bool file_write_bytes(const char *path, const char *bytes, size_t length, GError **error) {
+    return file_write(path, print_bytes, &(GString){(char *)bytes, length, 0}, error);
+}
+
+bool file_print(const char *folder, const char *name, const char *extension, file_printer *print,
+                const void *subject, GError **error) {
+    g_autofree char *path = g_strdup_printf("%s/%s.%s", folder, name, extension);
+    return file_write(path, print, subject, error);
 }
 
 bool file_save(const char *folder, const char *name, const char *extension, const char *text,
                GError **error) {
-    return file_print(folder, name, extension, print_text, text, error);
+    return file_print(folder, name, extension, print_bytes,
+                      &(GString){(char *)text, strlen(text), 0}, error);
 }
 
 char *file_stem(size_t number, const char *name) {

@@ -1,4 +1,4 @@
-/* Naming and saving files of text. */
+/* Naming and saving files. All but the journal, which only grows, are written by file_write(). */
 #pragma once
 
 #include "generators/error.h"
@@ -7,7 +7,11 @@
 
 typedef void file_printer(FILE *out, const void *subject);
 
-/* Replaces FOLDER/NAME.EXTENSION in one step, making the folder if need be. */
+/* Replaces the file whole or not at all, making its folder if need be. An interrupt waits for it.
+ */
+bool file_write(const char *path, file_printer *print, const void *subject, GError **error);
+bool file_write_bytes(const char *path, const char *bytes, size_t length, GError **error);
+/* The same for FOLDER/NAME.EXTENSION. */
 bool file_print(const char *folder, const char *name, const char *extension, file_printer *print,
                 const void *subject, GError **error);
 /* The same, with text that is at hand. */

@@ -1,4 +1,5 @@
 #include "comparing.h"
+#include "harness/tracking/cpu_cells.h"
 
 static const char doc[] =
     "Say whether NEW is slower, hungrier or less right than OLD. Each is a run folder or "
@@ -22,7 +23,11 @@ static exit_status run(int argc, char **argv) {
     GError *error = NULL;
     g_autoptr(results) before = results_read(asked.operands[0], &error);
     g_autoptr(results) after = before ? results_read(asked.operands[1], &error) : NULL;
-    return after ? comparing_finish(&asked, before, after) : cli_report(error);
+    if (!after) {
+        return cli_report(error);
+    }
+    add_cpu_cells(before, after);
+    return comparing_finish(&asked, before, after);
 }
 
 const command compare_command = {"Compare two runs, and fail on a regression", run};

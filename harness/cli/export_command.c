@@ -1,3 +1,4 @@
+#include "harness/records/folder.h"
 #include "harness/records/medians.h"
 #include "plan_arguments.h"
 
@@ -13,6 +14,10 @@ static exit_status run(int argc, char **argv) {
     GError *error = NULL;
     g_autoptr(results) stored = results_read(*path, &error);
     if (!stored) {
+        return cli_report(error);
+    }
+    if (!results_check_finished(stored, &error)) {
+        g_prefix_error(&error, "%s: ", *path);
         return cli_report(error);
     }
     size_t left_out = 0;

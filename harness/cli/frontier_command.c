@@ -26,7 +26,7 @@ static const char doc[] =
     "the peak of the step, and there are 11 points unless --points says otherwise.\n\n"
     "Examples:\n"
     "  knapbench frontier generators/models/llama3-70b.json --out frontier\n"
-    "  knapbench frontier layers.csv --scale exact --budget 12GiB --csv";
+    "  knapbench frontier layers.csv --budget 12GiB --csv";
 
 static size_t points_or(const arguments *given, size_t standard) {
     return given->points ? (size_t)given->points : standard;
@@ -35,7 +35,8 @@ static size_t points_or(const arguments *given, size_t standard) {
 static void print_limit(const curve *line) {
     g_autofree char *name = printable(line->made->source->name);
     fprintf(stderr,
-            "knapbench: %s: %s; there are fewer points at a lower --budget or a lower --scale\n",
+            "knapbench: %s: %s; there are fewer points at a lower --budget or with sizes rounded "
+            "by --scale 10000\n",
             name, knap_status_name(line->status));
 }
 
@@ -119,7 +120,8 @@ static exit_status run(int argc, char **argv) {
     const option_row options[] = {
         {OPTION("budget", "X", TEXT, given.budget,
                 "Stop at this budget, not where everything is saved")},
-        {OPTION("scale", "N|exact", TEXT, given.scale, "How sizes are rounded, as in solve")},
+        {OPTION("scale", "N|exact", TEXT, given.scale,
+                "Multiply sizes by N and round them (exact)")},
         {OPTION("points", "N", WHOLE, given.points,
                 "Beyond N points, show N evenly spaced budgets and the knee (21; 100000 in JSON "
                 "and CSV)"),
@@ -148,7 +150,8 @@ static exit_status run(int argc, char **argv) {
     exit_status status = EXIT_DONE;
     for (size_t i = 0; instances && i < instances->len && !error; i++) {
         g_autoptr(curve) line =
-            curve_new(instances->pdata[i], given.budget, given.scale, &given.limits, &error);
+            curve_new(instances->pdata[i], given.budget, given.scale ? given.scale : "exact",
+                      &given.limits, &error);
         if (line && show(&given, line, instances->len > 1 ? i + 1 : 0, data, &error) &&
             line->status != KNAP_OK) {
             status = EXIT_LIMIT;

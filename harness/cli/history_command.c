@@ -1,4 +1,5 @@
 #include "cli.h"
+#include "harness/records/folder.h"
 #include "harness/tracking/comparison.h"
 #include "harness/tracking/history_text.h"
 #include "harness/tracking/trend_page.h"
@@ -57,7 +58,9 @@ static bool add_runs(const request *asked, GError **error) {
             return false;
         }
         bool fresh = false;
-        g_autofree char *file = store_add(asked->store, run, asked->under, &fresh, error);
+        g_autofree char *file = results_check_finished(run, error)
+                                    ? store_add(asked->store, run, asked->under, &fresh, error)
+                                    : NULL;
         if (!file) {
             g_prefix_error(error, "%s: ", asked->runs[i]);
             return false;

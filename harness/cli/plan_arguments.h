@@ -12,8 +12,9 @@
         {OPTION("budget", "X", TEXT, (chosen).budget,                                              \
                 "The memory budget: a share such as 0.3 or, where sizes are in bytes, a size "     \
                 "such as 12GiB")},                                                                 \
-        {OPTION("scale", "N|exact", TEXT, (chosen).scale,                                          \
-                "Multiply sizes by N and round them (10000, as in PyTorch), or round nothing")},   \
+        {OPTION(                                                                                   \
+            "scale", "N|exact", TEXT, (chosen).scale,                                              \
+            "Multiply sizes by N and round them, as PyTorch does with 10000, or round nothing")},  \
         {OPTION("threads", "N", WHOLE, (chosen).how.threads,                                       \
                 "The most threads for one solve (1)"),                                             \
          1, MOST_THREADS},                                                                         \

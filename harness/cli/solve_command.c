@@ -7,10 +7,12 @@
 static const char doc[] =
     "Choose which activations to save, and check the answer.\v"
     "FILE is instance JSON, CSV, a PyTorch dump or trace log, or a public benchmark layout; "
-    "- is standard input. The default solver is core. A long solve shows its best value and "
+    "- is standard input. The default solver is core. Sizes are exact, so the plan fits the "
+    "budget, unless --scale or a table solver asks for rounding. A long solve shows its best value "
+    "and "
     "bound as it goes, and Ctrl-C prints the best set so far.\n\n"
     "Examples:\n"
-    "  knapbench solve generators/models/llama3-70b.json --scale exact\n"
+    "  knapbench solve generators/models/llama3-70b.json\n"
     "  knapbench solve layers.csv --budget 12GiB --json\n"
     "  knapbench solve model.json --solver torch:dp";
 
@@ -62,11 +64,32 @@ static exit_status solve_all(const plan *work, bool json) {
         if (entry->record->status != OUTCOME_OK || entry->record->message) {
             print_outcome(entry->record);
         }
+        if (entry->solver->command && status_of(entry, false) == EXIT_LIMIT &&
+            g_strcmp0(entry->spec.scale, "exact") == 0) {
+            fputs(
+                "knapbench: the sizes are exact; a solver that fills a table needs --scale 10000\n",
+                stderr);
+        }
         if (status != EXIT_FINDING && status_of(entry, work->options.strict) != EXIT_DONE) {
             status = status_of(entry, work->options.strict);
         }
     }
     return error ? cli_report(error) : status;
+}
+
+/* A table has a cell for each unit of the budget, so it needs PyTorch's rounding. Nothing else
+ * does, and a rounded plan can exceed the real budget. */
+static bool choose_scale(plan *work, GError **error) {
+    bool names_table = false;
+    for (char **name = work->options.solvers; name && *name; name++) {
+        const contender *solver = contenders_choose(work->contenders, *name, error);
+        if (!solver) {
+            return false;
+        }
+        names_table |= solver->traits.follows_capacity || solver->traits.rounds_sizes;
+    }
+    work->options.scale = work->options.scale || names_table ? work->options.scale : "exact";
+    return true;
 }
 
 static exit_status run(int argc, char **argv) {
@@ -83,8 +106,9 @@ static exit_status run(int argc, char **argv) {
                               NULL};
     GError *error = NULL;
     g_autoptr(plan) work = plan_new(&chosen, &error);
-    return work && plan_add_file(work, *file, standard, &error) ? solve_all(work, json)
-                                                                : cli_report(error);
+    return work && choose_scale(work, &error) && plan_add_file(work, *file, standard, &error)
+               ? solve_all(work, json)
+               : cli_report(error);
 }
 
 const command solve_command = {"Solve an instance and print the plan", run};

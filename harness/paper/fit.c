@@ -282,9 +282,9 @@ typedef struct stage {
     purpose use;
     int most_pairs;    /* it adds pairs up to this, or, with 0, enlarges the problem */
     double share;      /* of the time that is left, for one step */
-    bool together;     /* every dial takes the step, or none does */
     const char *pages; /* if given, only dials with these pages are turned */
     int least_divisor; /* at which enlarging stops, if not 1 */
+    bool together;     /* every dial takes the step, or none does */
 } stage;
 
 static bool is_turned_in(const stage *now, const dial *part) {

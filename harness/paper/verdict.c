@@ -26,7 +26,7 @@ void not_timed(const paper_survey *all, judgement *ruling) {
         first++;
     }
     const record *dp = first ? nearest_full_size(all, first->items, "dp") : NULL;
-    if (is_timed(dp) && dp->counters.bytes_requested != RECORD_UNKNOWN) {
+    if (dp && is_timed(dp) && dp->counters.bytes_requested != RECORD_UNKNOWN) {
         int64_t needed = (int64_t)at_full_size(dp, dp->counters.bytes_requested);
         g_string_append_printf(ruling->remedy, ", with %s of memory free",
                                format_bytes((double)machine_free_memory_for(needed)).text);

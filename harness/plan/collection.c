@@ -2,7 +2,7 @@
 
 #include "generators/optima.h"
 #include "harness/base/escape.h"
-#include "harness/records/results.h"
+#include "harness/records/folder.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -25,7 +25,7 @@ typedef struct collection {
     optima *known;
     GRegex *wanted, *classes; /* or NULL */
     GPtrArray *files;         /* relative to the folder, sorted */
-    size_t passed_over, with_optimum;
+    size_t passed_over, with_optimum, unchecked;
     bool named_by_folder; /* every file has the same name, which so says nothing */
 } collection;
 
@@ -52,9 +52,19 @@ static bool is_same_file(const char *one, const char *other) {
     return g_strcmp0(first, second) == 0;
 }
 
+/* Another tool's results.json does not make a folder one of our runs. */
 static bool holds_a_run(const char *folder) {
-    g_autofree char *path = g_build_filename(folder, RESULTS_FILE, NULL);
-    return g_file_test(path, G_FILE_TEST_EXISTS);
+    g_autoptr(results) run = folder_has_run(folder) ? results_read_own(folder, NULL) : NULL;
+    return run != NULL;
+}
+
+/* Many tools write a results.json, so one is taken only if it holds instances. */
+static bool is_instance_file(const collection *set, const char *name, const char *path) {
+    if (g_str_equal(name, RESULTS_FILE)) {
+        g_autoptr(GPtrArray) instances = instances_read(path, NULL);
+        return instances != NULL;
+    }
+    return is_instance_name(name) && !is_same_file(path, set->optima_path);
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): to MOST_DEPTH
@@ -64,18 +74,19 @@ static bool list_files(collection *set, const char *below, int depth, GError **e
         return fail(error, "%s is over %d folders deep; is there a loop of links?", here,
                     MOST_DEPTH);
     }
+    bool is_of_run = holds_a_run(here);
     g_autoptr(GDir) listing = g_dir_open(here, 0, error);
     for (const char *name; listing && (name = g_dir_read_name(listing));) {
         g_autofree char *relative = g_build_filename(below, name, NULL);
         g_autofree char *path = g_build_filename(here, name, NULL);
-        if (*name == '.') {
+        if (*name == '.' || (is_of_run && folder_entry_is_of_run(here, name))) {
             continue;
         }
         if (g_file_test(path, G_FILE_TEST_IS_DIR)) {
-            if (!holds_a_run(path) && !list_files(set, relative, depth + 1, error)) {
+            if (!list_files(set, relative, depth + 1, error)) {
                 return false;
             }
-        } else if (is_instance_name(name) && !is_same_file(path, set->optima_path)) {
+        } else if (is_instance_file(set, name, path)) {
             g_ptr_array_add(set->files, g_steal_pointer(&relative));
         } else {
             set->passed_over++;
@@ -148,6 +159,11 @@ static char *class_of(const collection *set, const char *name) {
     return g_strjoinv(" ", parts + (parts[1] != NULL));
 }
 
+static char *without_ending(const char *file) {
+    g_autoptr(GRegex) ending = g_regex_new("\\.[a-z][a-z0-9]*$", G_REGEX_CASELESS, 0, NULL);
+    return g_regex_replace_literal(ending, file, -1, 0, "", 0, NULL);
+}
+
 /* `file` is valid UTF-8. */
 static bool add_instance(plan *work, collection *set, const char *file, instance *source,
                          bool is_alone, GError **error) {
@@ -158,12 +174,13 @@ static bool add_instance(plan *work, collection *set, const char *file, instance
                                 : g_build_filename(above, source->name, NULL);
     g_autofree char *last = g_path_get_basename(name);
     g_autofree char *file_name = g_path_get_basename(file);
-    const char *const names[] = {name, is_alone ? file : name, last, is_alone ? file_name : NULL,
-                                 NULL};
+    g_autofree char *stem = without_ending(file);
+    g_autofree char *last_stem = without_ending(file_name);
+    const char *const names[] = {
+        name, is_alone ? file : name, last, is_alone ? file_name : NULL, stem, last_stem, NULL};
     if (set->known && !optima_apply(set->known, names, source, error)) {
         return false;
     }
-    set->with_optimum += source->optimum.value != NO_OPTIMUM;
     g_autofree char *problem_class = class_of(set, name);
     const char *const solvers[] = {knap_solver_name(knap_default_solver()), NULL};
     plan_entry entry = {.name = name,
@@ -175,7 +192,15 @@ static bool add_instance(plan *work, collection *set, const char *file, instance
                         .seed = RECORD_UNKNOWN,
                         .solvers = solvers,
                         .how = collection_method};
-    return plan_add_instance(work, &entry, source, error);
+    if (!plan_add_instance(work, &entry, source, error)) {
+        return false;
+    }
+    /* The problem keeps a stated optimum only where it can be checked. */
+    const cell *added = work->cells->pdata[work->cells->len - 1];
+    bool is_checked = added->spec.known_optimum != RECORD_UNKNOWN;
+    set->with_optimum += is_checked;
+    set->unchecked += !is_checked && source->optimum.value != NO_OPTIMUM;
+    return true;
 }
 
 static bool add_file(plan *work, collection *set, const char *file, GError **error) {
@@ -221,7 +246,7 @@ bool plan_add_collection(plan *work, const char *folder, GError **error) {
         return fail(error, "%s has no instance files%s", folder,
                     set.wanted ? " that --match takes" : "");
     }
-    if (work->options.optima && set.with_optimum == 0) {
+    if (work->options.optima && set.with_optimum + set.unchecked == 0) {
         return fail(error, "%s has no whole optimum for any instance in %s, such as '%s'",
                     set.optima_path, folder,
                     ((cell *)work->cells->pdata[work->cells->len - 1])->spec.label);
@@ -229,5 +254,11 @@ bool plan_add_collection(plan *work, const char *folder, GError **error) {
     g_autofree char *shown = printable(folder);
     fprintf(stderr, "%s: %zu instances, %zu with a known optimum; %zu other files are left out\n",
             shown, count, set.with_optimum, set.passed_over);
+    if (set.unchecked) {
+        fprintf(stderr,
+                "%s: %zu stated optima are not checked: the runtimes are not whole, or --budget or "
+                "--scale may have changed the problem\n",
+                shown, set.unchecked);
+    }
     return true;
 }

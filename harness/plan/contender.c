@@ -49,6 +49,7 @@ static void add_ours(GPtrArray *all, const knap_solver *solver) {
                          .summary = g_strdup(knap_solver_summary(solver)),
                          .kind = KNAPSACK_KIND,
                          .solver = solver,
+                         .entry_point = "knap_solve",
                          .traits = traits_by_name(knap_solver_name(solver)),
                          .recipe = json_pack("{ss}", "program", program)});
 }
@@ -65,12 +66,13 @@ static contender *add_python(GPtrArray *all, const char *text, GError **error) {
 }
 
 static void add_planner(GPtrArray *all, const char *name, graph_planner *planner,
-                        const char *summary) {
+                        const char *entry_point, const char *summary) {
     add(all,
         (contender){.name = g_strdup(name),
                     .kind = GRAPH_KIND,
                     .summary = g_strdup(summary),
                     .planner = planner,
+                    .entry_point = entry_point,
                     .traits = {.is_built_in = true, .is_heuristic = planner == knap_graph_plan}});
 }
 
@@ -149,8 +151,9 @@ GPtrArray *contenders_new(char **externals, GError **error) {
             return NULL;
         }
     }
-    add_planner(all, PLANNER, knap_graph_plan, "For training graphs: annealing on the step's peak");
-    add_planner(all, EXACT_PLANNER, knap_graph_plan_exactly,
+    add_planner(all, PLANNER, knap_graph_plan, "knap_graph_plan",
+                "For training graphs: annealing on the step's peak");
+    add_planner(all, EXACT_PLANNER, knap_graph_plan_exactly, "knap_graph_plan_exactly",
                 "For small training graphs: the best plan, by branch and bound");
     add_step_strategies(all);
     for (; externals && *externals; externals++) {

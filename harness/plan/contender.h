@@ -2,13 +2,8 @@
 #pragma once
 
 #include "generators/error.h"
-#include "harness/records/traits.h"
+#include "harness/records/record.h"
 #include "knap_graph.h"
-
-/* The names of the kinds of problem; see problem_kind.h. */
-#define KNAPSACK_KIND "knapsack"
-#define GRAPH_KIND "graph"
-#define STEP_KIND "step"
 
 #define PLANNER "planner"
 #define EXACT_PLANNER "exact-planner"
@@ -26,6 +21,7 @@ typedef struct contender {
     char *invocation; /* its command and the variables that choose its code, for the ledger */
     const knap_solver *solver; /* ours, or our port of PyTorch's; else NULL */
     graph_planner *planner;    /* ours for graphs; else NULL */
+    const char *entry_point;   /* the function of libknap that one solve is a call of, or NULL */
     solver_traits traits;
     json_t *recipe;     /* how a script can call it; see findings.h */
     bool loads_pytorch; /* so it takes seconds to start */

@@ -94,11 +94,11 @@ static void describe(const void *body, cell_spec *spec) {
     spec->scale = NULL;
 }
 
-static totals evaluate(const void *body, const unsigned char *chosen, cell_answer *answer) {
+static totals evaluate(const void *body, const unsigned char *chosen, record *round) {
     const graph_problem *made = body;
     replay step = replay_plan(&made->graph->whole, chosen, NULL);
-    if (answer) {
-        answer->extra_work = replay_extra_work(step);
+    if (round) {
+        round->answer.extra_work = replay_extra_work(step);
     }
     int64_t value = made->limit == KNAP_LEAST_PEAK ? MAX(made->full_peak - step.peak, 0)
                                                    : step.forward_cost - step.added_cost;
@@ -126,5 +126,38 @@ static void free_body(void *body) {
     }
 }
 
-const problem_kind graph_kind = {GRAPH_KIND, serialise, parse, describe, evaluate,
-                                 forecast,   reference, NULL,  free_body};
+/* That no plan fits is a result, as a refusal is. */
+static knap_status solve(const void *body, const contender *ours, const knap_options *options,
+                         unsigned char *chosen, knap_result *solved, record *round) {
+    const graph_problem *asked = body;
+    knap_graph_result planned = KNAP_GRAPH_RESULT_INIT;
+    knap_status status =
+        ours->planner(&asked->graph->whole, asked->limit, options, chosen, &planned);
+    solved->bound = INT64_MAX;
+    solved->work = planned.work;
+    solved->peak_bytes = planned.peak_bytes;
+    if (status == KNAP_OVER_LIMIT || status == KNAP_INVALID) {
+        bool is_over = status == KNAP_OVER_LIMIT;
+        round->counters.least_peak = is_over ? planned.peak : RECORD_UNKNOWN;
+        record_fail(round, is_over ? OUTCOME_OUT_OF_MEMORY : OUTCOME_SKIPPED, "%s",
+                    planner_fault(status, asked->limit, &planned));
+    }
+    return status;
+}
+
+static bool has_no_answer(const record *round) {
+    return round->counters.least_peak != RECORD_UNKNOWN;
+}
+
+const problem_kind graph_kind = {
+    .name = GRAPH_KIND,
+    .serialise = serialise,
+    .parse = parse,
+    .describe = describe,
+    .evaluate = evaluate,
+    .forecast = forecast,
+    .reference = reference,
+    .free = free_body,
+    .solve = solve,
+    .has_no_answer = has_no_answer,
+};

@@ -1,6 +1,7 @@
 /* The 0/1 knapsack as a kind of problem. Its body is a `problem`. */
 #include "problem_kind.h"
 
+#include <float.h>
 #include <math.h>
 
 /* The nominal machine of run/pace.h. */
@@ -63,7 +64,7 @@ static void describe(const void *body, cell_spec *spec) {
     spec->scale = spec->scale ? spec->scale : interned("%.15g", made->scale);
 }
 
-static totals evaluate(const void *body, const unsigned char *chosen, cell_answer *answer) {
+static totals evaluate(const void *body, const unsigned char *chosen, record *round) {
     const problem *made = body;
     __int128 weight = 0;
     __int128 value = 0;
@@ -71,7 +72,8 @@ static totals evaluate(const void *body, const unsigned char *chosen, cell_answe
         weight += chosen[i] ? made->whole.weights[i] : 0;
         value += chosen[i] ? made->whole.values[i] : 0;
     }
-    if (answer) {
+    if (round) {
+        cell_answer *answer = &round->answer;
         size_t random = problem_random_recomputed(made, chosen);
         answer->random_recomputed = random ? (int64_t)random : RECORD_UNKNOWN;
         answer->real_excess = problem_real_excess(made, chosen);
@@ -125,6 +127,32 @@ static any_problem unrounded(const void *body) {
     return knapsack_problem(problem_make(made->source, budget, "exact", NULL));
 }
 
-const problem_kind knapsack_kind = {KNAPSACK_KIND, serialise, parse,
-                                    describe,      evaluate,  forecast,
-                                    reference,     unrounded, (GDestroyNotify)problem_free};
+static knap_status solve(const void *body, const contender *ours, const knap_options *options,
+                         unsigned char *chosen, knap_result *solved, record *round G_GNUC_UNUSED) {
+    return knap_solve(ours->solver, &((const problem *)body)->whole, options, chosen, solved);
+}
+
+/* No cell of a float32 table is worth more than the best set, so all are exact if that is. */
+static bool is_exact_here(const void *body, const contender *solver, int64_t value) {
+    const knap_problem *whole = &((const problem *)body)->whole;
+    uint64_t bits = UINT64_C(1) << 62;
+    for (size_t i = 0; i < whole->count; i++) {
+        bits |= (uint64_t)MAX(whole->values[i], 0);
+    }
+    bool is_float_table = solver->traits.follows_capacity || solver->traits.rounds_sizes;
+    return is_float_table && value >> __builtin_ctzll(bits) < INT64_C(1) << FLT_MANT_DIG;
+}
+
+const problem_kind knapsack_kind = {
+    .name = KNAPSACK_KIND,
+    .serialise = serialise,
+    .parse = parse,
+    .describe = describe,
+    .evaluate = evaluate,
+    .forecast = forecast,
+    .reference = reference,
+    .free = (GDestroyNotify)problem_free,
+    .solve = solve,
+    .is_exact_here = is_exact_here,
+    .unrounded = unrounded,
+};

@@ -93,6 +93,7 @@ static record *describe(const plan *work, const plan_entry *entry, any_problem p
     cell_spec *spec = &common->spec;
     *spec = (cell_spec){.group = intern(entry->group),
                         .role = intern(entry->role),
+                        .kind = intern(posed.kind->name),
                         .label = intern(entry->label),
                         .problem_class = intern(entry->problem_class),
                         .known_optimum = RECORD_UNKNOWN,

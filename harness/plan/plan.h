@@ -51,7 +51,8 @@ typedef struct contest {
     /* What solvers apart from the timed ones have found; see referee.h. */
     bool referenced, second_asked;
     int64_t optimum, real_optimum;
-    int64_t best_value; /* of any set that fits, in any round */
+    int64_t best_value;           /* of any set that fits, in any round */
+    const char *reference_helper; /* the solver that the reference handed work to, or NULL */
     const char *confirmed_by;
 } contest;
 

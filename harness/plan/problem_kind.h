@@ -34,13 +34,26 @@ typedef struct problem_kind {
     any_problem (*parse)(const json_t *load);
     /* Sets the digest, and the other fields of ROLE_PROBLEM that follow from it. */
     void (*describe)(const void *body, cell_spec *spec);
-    /* Shares no code with any solver. With `answer`, also notes there what else the set shows. */
-    totals (*evaluate)(const void *body, const unsigned char *chosen, cell_answer *answer);
+    /* Judges a set, and shares no code with any solver. With `round`, the record of the solve, it
+     * also goes by what was measured there, and notes what else the set shows. */
+    totals (*evaluate)(const void *body, const unsigned char *chosen, record *round);
     need (*forecast)(const void *body, const contender *solver, int64_t threads);
     /* The name of the solver that finds the optimum, or of the one that confirms it; or NULL. */
     const char *(*reference)(bool second);
-    any_problem (*unrounded)(const void *body); /* NULL for a kind that rounds nothing */
     void (*free)(void *body);
+
+    /* The rest are NULL where the kind has no such thing. */
+
+    /* One solve by a solver of ours. It may end `round` with an outcome that only this kind has. */
+    knap_status (*solve)(const void *body, const contender *ours, const knap_options *options,
+                         unsigned char *chosen, knap_result *solved, record *round);
+    /* Notes what an outside solver's reply to "load" says it measured. */
+    void (*note_loaded)(const json_t *reply, record *round);
+    /* Whether "out of memory" is the problem's answer, and not a refusal of the solver. */
+    bool (*has_no_answer)(const record *round);
+    /* Whether a solver that states a precision rounds nothing on the way to this value. */
+    bool (*is_exact_here)(const void *body, const contender *solver, int64_t value);
+    any_problem (*unrounded)(const void *body);
 } problem_kind;
 
 extern const problem_kind knapsack_kind;

@@ -128,6 +128,9 @@ static bool read_function(const char *place, const char *function, const char *p
     /* Without its folder, it has the same name in every checkout. */
     g_autofree char *base = g_path_get_basename(place);
     entrant->name = g_strdup_printf("py:%s:%s", base, function);
+    const knap_solver *copied = knap_find_solver(function);
+    entrant->traits.rounds_sizes = copied && g_strcmp0(knap_solver_alias(copied), function) == 0 &&
+                                   traits_by_name(knap_solver_name(copied)).follows_capacity;
     entrant->summary = g_strdup_printf("%s of %s, in Python", function, base);
     entrant->command =
         g_strdupv((char *[]){(char *)python, script, (char *)function, imported, folder, NULL});

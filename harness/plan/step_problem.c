@@ -1,6 +1,8 @@
 #include "step_problem.h"
 
 #include "graph_problem.h"
+#include "harness/stats/summary.h"
+#include "harness/stats/values.h"
 
 #include <math.h>
 
@@ -56,11 +58,12 @@ static void describe(const void *body, cell_spec *spec) {
     spec->scale = NULL;
 }
 
-static totals evaluate(const void *body, const unsigned char *chosen, cell_answer *answer) {
+/* The set is empty, and the measured peak is what must fit. */
+static totals evaluate(const void *body, const unsigned char *chosen, record *round) {
     (void)body;
     (void)chosen;
-    (void)answer;
-    return (totals){.fits = true};
+    return (totals){.fits = !round || round->counters.step_limit == RECORD_UNKNOWN ||
+                            round->counters.step_peak <= round->counters.step_limit};
 }
 
 static need forecast(const void *body, const contender *solver, int64_t threads) {
@@ -76,5 +79,40 @@ static const char *reference(bool second) {
     return NULL;
 }
 
-const problem_kind step_kind = {STEP_KIND, serialise, parse, describe, evaluate,
-                                forecast,  reference, NULL,  g_free};
+static void note_real(const json_t *reply, const char *key, double *real) {
+    const json_t *value = json_object_get(reply, key);
+    *real = json_is_number(value) ? json_number_value(value) : *real;
+}
+
+static void note_time_ratios(const json_t *ratios, record *result) {
+    g_autoptr(GArray) logs = values_new();
+    for (size_t i = 0; i < json_array_size(ratios); i++) {
+        double each = log(json_number_value(json_array_get(ratios, i)));
+        g_array_append_vals(logs, &each, isfinite(each));
+    }
+    ratio paired = ratio_of_logs(logs);
+    result->counters.paired_ratio = paired.estimate;
+    result->counters.paired_ratio_low = paired.low;
+    result->counters.paired_ratio_high = paired.high;
+}
+
+static void note_loaded(const json_t *reply, record *result) {
+    note_count(reply, "step_peak", &result->counters.step_peak);
+    note_count(reply, "step_limit", &result->counters.step_limit);
+    note_real(reply, "compile_seconds", &result->counters.compile_seconds);
+    note_real(reply, "gradient_error", &result->counters.gradient_error);
+    note_real(reply, "extra_work", &result->answer.extra_work);
+    note_time_ratios(json_object_get(reply, "time_ratios"), result);
+}
+
+const problem_kind step_kind = {
+    .name = STEP_KIND,
+    .serialise = serialise,
+    .parse = parse,
+    .describe = describe,
+    .evaluate = evaluate,
+    .forecast = forecast,
+    .reference = reference,
+    .free = g_free,
+    .note_loaded = note_loaded,
+};

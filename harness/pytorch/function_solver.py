@@ -18,7 +18,7 @@ from pathlib import Path
 from types import ModuleType
 
 from solver_protocol import Knapsack, Message, Skipped, Solver, serve
-from torch_solver import FLOAT32_PRECISION, ORIGINALS, keep_above_zero, table_sizes, warm_up
+from torch_solver import ORIGINALS, keep_above_zero, table_sizes, warm_up
 
 LIBRARIES = tuple(sysconfig.get_path(name) + os.sep for name in ("stdlib", "purelib", "platlib"))
 
@@ -71,9 +71,7 @@ def find(function: str, place: str) -> Solver:
     if original and "torch" in sys.modules:
         with contextlib.suppress(Exception):  # a fault is for the problems to show
             warm_up(knapsack)
-    precision = getattr(
-        knapsack, "precision", original.precision if original else FLOAT32_PRECISION
-    )
+    precision = getattr(knapsack, "precision", original.precision if original else 0)
     if not isinstance(precision, numbers.Real) or not 0 <= float(precision) <= 1:
         raise Skipped(f"{function}.precision must be a number from 0 to 1, not {precision!r}")
     sizes = original.sizes if original else function_sizes

@@ -114,7 +114,7 @@ class Step:
         if self.strategy != "checkpoint":
             settings.enter_context(config.patch(activation_memory_budget=float(self.setting)))
             settings.enter_context(
-                knapbench.use_solver(self.strategy)
+                knapbench.use_solver(self.strategy, exact=False)  # the problem that PyTorch's get
                 if self.strategy == "core"
                 else config.patch(activation_memory_budget_solver=PYTORCH_SOLVERS[self.strategy])
             )

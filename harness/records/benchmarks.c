@@ -121,6 +121,7 @@ static benchmark *benchmark_for(reading *state, const json_t *entry, const char 
         unique = interned("%s#%d", name, copy);
     }
     found->result->spec.name = unique;
+    note_count(entry, "threads", &found->result->spec.threads);
     g_ptr_array_add(state->run->records, found->result);
     g_ptr_array_add(state->all, found);
     g_hash_table_insert(state->latest, (char *)key, found);
@@ -167,6 +168,9 @@ static void use_aggregates(const benchmark *read) {
         read->result->aggregates =
             (moments){read->aggregates[ROW_MEAN].seconds, read->aggregates[ROW_DEVIATION].seconds,
                       (size_t)MAX(read->repetitions, 2)};
+        read->result->cpu_aggregates =
+            (moments){read->aggregates[ROW_MEAN].cpu_seconds,
+                      read->aggregates[ROW_DEVIATION].cpu_seconds, read->result->aggregates.count};
     }
 }
 

@@ -158,6 +158,12 @@ record *record_from_json(const json_t *object, GError **error) {
         fail(error, "\"status\" is missing or unknown");
         return NULL;
     }
+    /* In files that predate "kind", only a step has a backend, and only a graph has operations. */
+    if (!result->spec.kind) {
+        result->spec.kind = intern(result->spec.backend                        ? STEP_KIND
+                                   : result->spec.operations != RECORD_UNKNOWN ? GRAPH_KIND
+                                                                               : KNAPSACK_KIND);
+    }
     /* Files that predate "precision" left out an excess of exactly -1, that of an empty set. */
     if (result->answer.has_answer && result->answer.weight == 0 && isnan(result->precision) &&
         isnan(result->answer.real_excess)) {

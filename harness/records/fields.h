@@ -44,6 +44,7 @@ typedef enum pooling {
     FIELD(TEXT, role, NAME, LATEST, 0) /* the group's in the report, if its name does not say */ \
     FIELD(TEXT, label, NAME, LATEST, 0) /* the model's, file's or family's name */ \
     FIELD(TEXT, problem_class, NAME, LATEST, 0) /* see docs/bench.md */ \
+    FIELD(TEXT, kind, PROBLEM, LATEST, 0) /* one of record.h's three */ \
     FIELD(TEXT, problem_digest, PROBLEM, LATEST, 0) \
     FIELD(COUNT, items, PROBLEM, LATEST, IN_SAMPLES) \
     FIELD(COUNT, capacity, PROBLEM, LATEST, IN_SAMPLES | IN_FINDING) \
@@ -83,6 +84,7 @@ typedef enum pooling {
     FIELD(TEXT, message, OUTCOME, KEPT, IN_SOLVE | IN_FINDING) /* why it is not plainly ok */ \
     FIELD(TEXT, solver_version, OUTCOME, KEPT, IN_SOLVE) /* of an outside solver */ \
     FIELD(TEXT, isa, OUTCOME, LATEST, IN_SOLVE) /* the kernels that ran */ \
+    FIELD(TEXT, handed_to, OUTCOME, KEPT, IN_SOLVE) /* a solver that did part of its work */ \
     FIELD(REAL, precision, OUTCOME, KEPT, 0) /* the share that the solver may fall short by */ \
     FIELD(COUNT, optimum, OUTCOME, MOST, IN_FINDING) /* see referee.h */ \
     FIELD(TEXT, confirmation, OUTCOME, KEPT, IN_SOLVE) /* a second solver, or UNCONFIRMED */ \

@@ -1,5 +1,6 @@
 #include "folder.h"
 
+#include "harness/base/files.h"
 #include "journal.h"
 
 #include <errno.h>
@@ -7,6 +8,7 @@
 #include <glib/gstdio.h>
 #include <signal.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/file.h>
 #include <unistd.h>
 
@@ -31,7 +33,7 @@ static bool claim_by_name(const char *folder, const char *path, GError **error) 
             "host writes there.\n",
             folder);
     g_autofree char *self = g_strdup_printf("%d %s\n", getpid(), g_get_host_name());
-    return g_file_set_contents(path, self, -1, error);
+    return file_write_bytes(path, self, strlen(self), error);
 }
 
 bool folder_claim(const char *folder, GError **error) {
@@ -71,6 +73,16 @@ bool folder_has_run(const char *folder) {
     return g_file_test(plain, G_FILE_TEST_EXISTS) || g_file_test(packed, G_FILE_TEST_EXISTS);
 }
 
+/* Without the page, which comes first, folders of the other names are not a report's. */
+static const char *const report[] = {"report.html", "tables", "figures", "findings", NULL};
+
+bool folder_entry_is_of_run(const char *folder, const char *name) {
+    static const char *const stored[] = {RESULTS_FILE, RESULTS_FILE ".gz", JOURNAL_FILE, NULL};
+    g_autofree char *page = g_build_filename(folder, report[0], NULL);
+    return g_strv_contains(stored, name) ||
+           (g_strv_contains(report, name) && g_file_test(page, G_FILE_TEST_EXISTS));
+}
+
 char *folder_set_aside(const char *folder, const results *run, GError **error) {
     g_autofree char *whole = g_canonicalize_filename(folder, NULL);
     g_autofree char *aside = NULL;
@@ -81,9 +93,7 @@ char *folder_set_aside(const char *folder, const results *run, GError **error) {
     if (!folder_claim(aside, error) || !journal_commit(aside, run, error)) {
         return NULL;
     }
-    /* Without the page, folders of these names are not a report's. */
-    static const char *const report[] = {"report.html", "tables", "figures", "findings"};
-    for (size_t i = 0; i < G_N_ELEMENTS(report); i++) {
+    for (size_t i = 0; report[i]; i++) {
         g_autofree char *from = g_build_filename(folder, report[i], NULL);
         g_autofree char *to = g_build_filename(aside, report[i], NULL);
         bool moved = g_rename(from, to) == 0;
@@ -122,4 +132,16 @@ bool results_check_same_run(const results *run, const results *other, bool any_m
     return any_machine || !differ(run, other, NULL, "fingerprint") ||
            fail(error, "on another machine, with other cores allowed, or with other settings of "
                        "the allocator or of OpenMP in the environment");
+}
+
+bool results_check_finished(const results *run, GError **error) {
+    size_t unfinished = 0;
+    FOR_EACH(const record, result, run->records) {
+        unfinished += !record_finished(result);
+    }
+    return unfinished == 0 ||
+           fail(error, "the run is unfinished: %zu of its %u cells have rounds left. %s",
+                unfinished, run->records->len,
+                results_text(run, NULL, "shard") ? "It is one shard, so merge the shards first"
+                                                 : "The command that began it resumes it");
 }

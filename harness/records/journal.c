@@ -13,7 +13,7 @@
 #define LINE_START "{\"name\":"
 
 static char *journal_path(const char *folder) {
-    return g_build_filename(folder, "journal.jsonl", NULL);
+    return g_build_filename(folder, JOURNAL_FILE, NULL);
 }
 
 static uint32_t checksum(const json_t *value) {
@@ -26,6 +26,7 @@ bool journal_append(journal *log, const record *result, size_t first_sample, GEr
     json_auto_t *update = record_update_to_json(result, first_sample);
     const json_t *ledger = json_object_get(log->run->context, LEDGER_KEY);
     json_object_set(update, "made_of", json_object_get(ledger, result->spec.solver));
+    json_object_set(update, RUN_ID_KEY, json_object_get(log->run->context, RUN_ID_KEY));
     json_object_set_new(update, "line", json_integer(++log->lines));
     json_object_set_new(update, "crc32", json_integer(checksum(update)));
     FILE *file = fopen(path, "ae");
@@ -40,7 +41,8 @@ typedef struct replay {
     const char *path;
     results *run;
     GHashTable *by_name;
-    int64_t line; /* the number of the last one read */
+    int64_t line;     /* the number of the last one read */
+    size_t strangers; /* lines of another run */
 } replay;
 
 static void report_lost(replay *state, int64_t last, const char *how) {
@@ -85,6 +87,11 @@ static void replay_line(replay *state, const char *text, size_t length) {
     json_auto_t *stated = json_incref(json_object_get(entry, "crc32"));
     json_object_del(entry, "crc32");
     bool sound = entry && (!stated || json_integer_value(stated) == checksum(entry));
+    if (sound && g_strcmp0(json_string_value(json_object_get(entry, RUN_ID_KEY)),
+                           results_text(state->run, NULL, RUN_ID_KEY)) != 0) {
+        state->strangers++;
+        return;
+    }
     g_autoptr(record) update = sound ? record_update_from_json(entry, NULL) : NULL;
     record *result = update ? g_hash_table_lookup(state->by_name, update->spec.name) : NULL;
     if (!result) {
@@ -115,7 +122,7 @@ bool journal_replay(const char *folder, results *run, GError **error) {
     FOR_EACH(record, result, run->records) {
         g_hash_table_insert(by_name, (char *)result->spec.name, result);
     }
-    replay state = {path, run, by_name, 0};
+    replay state = {path, run, by_name, 0, 0};
     for (const char *at = text, *end = text + length; at < end;) {
         const char *next = memmem(at + 1, end - at - 1, LINE_START, strlen(LINE_START));
         next = next ? next : end;
@@ -125,6 +132,10 @@ bool journal_replay(const char *folder, results *run, GError **error) {
             replay_line(&state, at, next - at);
         }
         at = next;
+    }
+    if (state.strangers) {
+        fprintf(stderr, "knapbench: %s: %zu lines are of another run, and are not read\n", path,
+                state.strangers);
     }
     return true;
 }

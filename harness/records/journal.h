@@ -4,6 +4,8 @@
 
 #include "results.h"
 
+#define JOURNAL_FILE "journal.jsonl"
+
 /* Start with `folder` and `run` set, just after journal_commit. */
 typedef struct journal {
     const char *folder;

@@ -122,3 +122,10 @@ void record_absorb(record *result, record *update) {
     g_array_append_vals(result->samples, update->samples->data, update->samples->len);
     record_free(update);
 }
+
+void note_count(const json_t *reply, const char *key, int64_t *count) {
+    const json_t *value = json_object_get(reply, key);
+    if (json_is_integer(value) && json_integer_value(value) >= 0) {
+        *count = json_integer_value(value);
+    }
+}

@@ -37,6 +37,11 @@ typedef struct sample {
     int64_t round; /* each round is a fresh process */
 } sample;
 
+/* The kinds of problem; see plan/problem_kind.h. */
+#define KNAPSACK_KIND "knapsack"
+#define GRAPH_KIND "graph"
+#define STEP_KIND "step"
+
 #define RECORD_UNKNOWN (-1)
 /* In place of a solver's name: nothing but the reference solver says that this is the optimum. */
 #define UNCONFIRMED "unconfirmed"
@@ -69,7 +74,7 @@ typedef struct record {
     } counters;
     GArray *samples; /* of `sample`, never NULL */
     /* Where another program kept only aggregates. Its one sample is then their median. */
-    moments aggregates;
+    moments aggregates, cpu_aggregates;
 } record;
 
 /* A record with nothing known. */
@@ -115,6 +120,9 @@ json_t *record_update_to_json(const record *result, size_t first_sample);
 record *record_update_from_json(const json_t *update, GError **error);
 /* Takes the update's fields, appends its samples, and frees it. */
 void record_absorb(record *result, record *update);
+
+/* Sets `count` if the reply has a whole number from 0 up under this key. */
+void note_count(const json_t *reply, const char *key, int64_t *count);
 
 /* Ends the cell with this status and reason. */
 #define record_fail(failed, outcome, ...)                                                          \

@@ -5,6 +5,7 @@
 #include "record.h"
 
 #define RESULTS_FORMAT 1
+#define RUN_ID_KEY "run_id"
 #define NOT_INSTALLED_KEY "not_installed"
 #define NOT_INSTALLED_NOTE                                                                         \
     "PyTorch is not installed, so its own solvers are left out. `make -f Makefile.repro TORCH=1` " \
@@ -20,6 +21,7 @@ typedef struct results {
      *                     is equal
      *   machine, build    see context.h
      *   solvers           each one's traits, by its name
+     *   run_id            random; each line of its journal has it too
      *   suite             its name
      *   plan              a digest of every result's problem and settings, the same in all shards
      *   shard             "I/N", in a shard only

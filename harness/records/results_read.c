@@ -1,6 +1,7 @@
 /* Reads our results.json, and Google Benchmark JSON from any other program. */
 #include "benchmarks.h"
 #include "findings.h"
+#include "generators/instance.h"
 #include "harness/base/escape.h"
 #include "journal.h"
 #include "json_stream.h"
@@ -9,20 +10,6 @@
 #include <errno.h>
 #include <string.h>
 #include <zlib.h>
-
-/* PowerShell's > writes UTF-16 with a byte-order mark. */
-static bool decode(GString *text, GError **error) {
-    if (g_str_has_prefix(text->str, "\xFF\xFE") || g_str_has_prefix(text->str, "\xFE\xFF")) {
-        g_autofree char *narrow =
-            g_convert(text->str, (gssize)text->len, "UTF-8", "UTF-16", NULL, NULL, NULL);
-        if (!narrow) {
-            return fail(error, "it is not valid UTF-16; save it as UTF-8");
-        }
-        g_string_assign(text, narrow);
-    }
-    g_string_erase(text, 0, g_str_has_prefix(text->str, "\xEF\xBB\xBF") ? 3 : 0);
-    return true;
-}
 
 /* A benchmark that prints while its results go to standard output leaves its text around them. */
 static void explain_syntax(const char *text, const json_error_t *fault, GError **error) {
@@ -67,7 +54,7 @@ static json_t *load_json(const char *file, json_entry_taker *take, void *context
         fail(error, "it is past the limit of %d MiB", RESULTS_MOST_BYTES >> 20);
         return NULL;
     }
-    if (!decode(text, error)) {
+    if (!text_decode(text, error)) {
         return NULL;
     }
     /* Google Benchmark writes these bare words, which JSON does not have. */

@@ -1,6 +1,7 @@
 /* Writes results.json, one entry to a line. */
 #include "findings.h"
 #include "harness/base/each.h"
+#include "harness/base/files.h"
 #include "harness/stats/summary.h"
 #include "results.h"
 
@@ -95,7 +96,5 @@ bool results_write(const results *run, const char *file, GError **error) {
         }
     }
     g_string_append(out, "\n]}\n");
-    return g_file_set_contents_full(file, out->str, (gssize)out->len,
-                                    G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE,
-                                    0666, error);
+    return file_write_bytes(file, out->str, out->len, error);
 }

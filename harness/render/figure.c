@@ -5,8 +5,12 @@
 #include "harness/base/escape.h"
 #include "harness/base/files.h"
 
+#include <errno.h>
 #include <glib/gstdio.h>
 #include <math.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 enum {
     LONGEST_LABEL = 48
@@ -174,10 +178,20 @@ static bool append_script(GString *out, const char *script, GError **error) {
     return true;
 }
 
+enum {
+    PICTURES = 3,
+    LAST_BYTES = 16 /* of a picture, which hold its end mark */
+};
+
+/* In the order of the script. */
+static const struct {
+    const char *extension, *end_mark;
+} pictures[PICTURES] = {{"svg", "</svg>"}, {"png", "IEND"}, {"pdf", "%%EOF"}};
+
 static void remove_pictures(const figure *plot, const char *folder) {
-    const char *extensions[] = {"svg", "png", "pdf"};
-    for (size_t i = 0; i < G_N_ELEMENTS(extensions); i++) {
-        g_autofree char *path = g_strdup_printf("%s/%s.%s", folder, plot->name, extensions[i]);
+    for (size_t i = 0; i < PICTURES; i++) {
+        g_autofree char *path =
+            g_strdup_printf("%s/%s.%s", folder, plot->name, pictures[i].extension);
         g_unlink(path);
     }
 }
@@ -203,9 +217,12 @@ bool figure_save(const figure *plot, const char *folder, GError **error) {
            file_save(folder, plot->name, "gp", script->str, error);
 }
 
-bool figure_draw(const figure *plot, const char *folder, GError **error) {
+/* `drafts` are the paths to draw into. */
+static bool run_gnuplot(const figure *plot, const char *folder, char **drafts, GError **error) {
+    g_autofree char *outputs =
+        g_strdup_printf("outputs = '%s %s %s'", drafts[0], drafts[1], drafts[2]);
     g_autofree char *script = g_strconcat(plot->name, ".gp", NULL);
-    char *command[] = {"gnuplot", "--default-settings", script, NULL};
+    char *command[] = {"gnuplot", "--default-settings", "-e", outputs, script, NULL};
     g_autofree char *complaint = NULL;
     g_autoptr(GError) cause = NULL;
     int status = 0;
@@ -215,9 +232,43 @@ bool figure_draw(const figure *plot, const char *folder, GError **error) {
                     cause->message);
     }
     if (!g_spawn_check_wait_status(status, &cause)) {
-        remove_pictures(plot, folder);
         return fail(error, "gnuplot could not draw %s/%s: %s", folder, script,
                     *g_strstrip(complaint) ? complaint : cause->message);
     }
     return true;
+}
+
+static bool keep_picture(const char *draft, const char *path, const char *end_mark,
+                         GError **error) {
+    g_autofree char *bytes = NULL;
+    size_t length = 0;
+    if (!g_file_get_contents(draft, &bytes, &length, error)) {
+        return false;
+    }
+    bool is_whole = length >= LAST_BYTES &&
+                    memmem(bytes + length - LAST_BYTES, LAST_BYTES, end_mark, strlen(end_mark));
+    return is_whole ? file_write_bytes(path, bytes, length, error)
+                    : fail(error, "cannot write %s: gnuplot did not draw all of it", path);
+}
+
+/* gnuplot does not notice a write that fails, so it draws into memory. */
+bool figure_draw(const figure *plot, const char *folder, GError **error) {
+    int memory[PICTURES];
+    g_auto(GStrv) drafts = g_new0(char *, PICTURES + 1);
+    bool drawn = true;
+    for (size_t i = 0; i < PICTURES; i++) {
+        memory[i] = memfd_create("picture", MFD_CLOEXEC);
+        drafts[i] = g_strdup_printf("/proc/%d/fd/%d", getpid(), memory[i]);
+        drawn = drawn && (memory[i] >= 0 || fail(error, "cannot draw: %s", g_strerror(errno)));
+    }
+    drawn = drawn && run_gnuplot(plot, folder, drafts, error);
+    for (size_t i = 0; i < PICTURES; i++) {
+        g_autofree char *path =
+            g_strdup_printf("%s/%s.%s", folder, plot->name, pictures[i].extension);
+        drawn = drawn && keep_picture(drafts[i], path, pictures[i].end_mark, error);
+        if (memory[i] >= 0) {
+            close(memory[i]);
+        }
+    }
+    return drawn;
 }

@@ -200,14 +200,12 @@ static bool save_attachments(const page *document, const char *folder, GError **
 }
 
 /* As an image, the SVG can run no script and its ids cannot clash with another figure's. */
-static bool append_picture(GString *out, const placed_figure *placed, const char *folder,
-                           GError **error) {
+static bool append_picture(GString *out, const placed_figure *placed, const char *folder) {
     g_autofree char *figures = g_build_filename(folder, "figures", NULL);
     g_autofree char *path = g_strdup_printf("%s/%s.svg", figures, figure_name(placed->plot));
     g_autofree char *svg = NULL;
     size_t size = 0;
-    if (!figure_draw(placed->plot, figures, error) ||
-        !g_file_get_contents(path, &svg, &size, error)) {
+    if (!g_file_get_contents(path, &svg, &size, NULL)) {
         return false;
     }
     g_autofree char *encoded = g_base64_encode((const unsigned char *)svg, size);
@@ -216,11 +214,9 @@ static bool append_picture(GString *out, const placed_figure *placed, const char
     return true;
 }
 
-/* Keeps the first failure in `undrawn`. */
-static void append_figure(GString *out, const placed_figure *placed, const char *folder,
-                          GError **undrawn) {
+static void append_figure(GString *out, const placed_figure *placed, const char *folder) {
     g_string_append(out, "<figure>");
-    if (!append_picture(out, placed, folder, *undrawn ? NULL : undrawn)) {
+    if (!append_picture(out, placed, folder)) {
         g_string_append(out, "<p class=\"warning\">gnuplot did not draw this figure. Its data and "
                              "script were written.</p>\n");
     }
@@ -231,7 +227,6 @@ static void append_figure(GString *out, const placed_figure *placed, const char 
 typedef struct printing {
     const page *document;
     const char *folder;
-    GError **undrawn;
 } printing;
 
 static void print_page(FILE *out, const void *subject) {
@@ -250,7 +245,7 @@ static void print_page(FILE *out, const void *subject) {
     FOR_EACH_VALUE(const placed_figure, placed, document->figures) {
         fwrite(document->body->str + copied, 1, placed->offset - copied, out);
         copied = placed->offset;
-        append_figure(g_string_truncate(html, 0), placed, job->folder, job->undrawn);
+        append_figure(g_string_truncate(html, 0), placed, job->folder);
         fputs(html->str, out);
     }
     fputs(document->body->str + copied, out);
@@ -259,9 +254,14 @@ static void print_page(FILE *out, const void *subject) {
 
 bool page_write(const page *document, const char *folder, const char *name, GError **error) {
     g_autoptr(GError) undrawn = NULL;
-    if (!save_attachments(document, folder, error) ||
-        !file_print(folder, name, "html", print_page, &(printing){document, folder, &undrawn},
-                    error)) {
+    if (!save_attachments(document, folder, error)) {
+        return false;
+    }
+    g_autofree char *figures = g_build_filename(folder, "figures", NULL);
+    FOR_EACH_VALUE(const placed_figure, placed, document->figures) {
+        figure_draw(placed->plot, figures, undrawn ? NULL : &undrawn);
+    }
+    if (!file_print(folder, name, "html", print_page, &(printing){document, folder}, error)) {
         return false;
     }
     return !undrawn || fail(error, "%s\n%s/%s.html, its tables and the figures' data were written",

@@ -232,7 +232,7 @@ table *curve_table(const curve *line, size_t most) {
     bool has_bytes = !isnan(bytes_of(line, point_at(line->points, 0)));
     table_add_column(sheet, "Budget", UNIT_NUMBER);
     if (has_bytes) {
-        table_add_column(sheet, "Memory", UNIT_BYTES);
+        table_add_column(sheet, line->made->rounded ? "Memory, as rounded" : "Memory", UNIT_BYTES);
     }
     table_add_column(sheet, "Runtime saved", UNIT_NUMBER);
     table_add_column(sheet, "Recomputed", UNIT_NUMBER);
@@ -254,7 +254,9 @@ table *curve_table(const curve *line, size_t most) {
     table_note(sheet, line->knee ? "Past the knee, more memory saves less than it does on average."
                                  : "There is no knee: no budget saves more than its share.");
     if (line->made->rounded) {
-        table_note(sheet, "Sizes are rounded at scale %g; --scale exact rounds nothing.",
+        table_note(sheet,
+                   "Sizes are rounded at scale %g, so a plan may hold more than its budget; "
+                   "--scale exact rounds nothing.",
                    line->made->scale);
     }
     return sheet;

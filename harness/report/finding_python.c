@@ -130,7 +130,8 @@ static void call_ours(GString *out, const finding *found, const json_t *recipe) 
     append_instance(out, found);
     g_string_append(
         out, "instance = {\"memory\": memory, \"runtime\": runtimes, \"max_memory\": max_memory}\n"
-             "command = [program, \"solve\", \"-\", \"--json\", \"--solver\", solver]\n"
+             "command = [program, \"solve\", \"-\", \"--json\", \"--scale=10000\", \"--solver\", "
+             "solver]\n"
              "done = subprocess.run(command, input=json.dumps(instance), stdout=subprocess.PIPE, "
              "text=True)\n"
              "saved = json.loads(done.stdout)[\"saved\"]\n");

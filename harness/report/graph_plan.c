@@ -10,8 +10,11 @@ enum {
     LABEL_WIDTH = 9
 };
 
-graph_plan *graph_plan_new(graph_problem asked, graph_planner *planner,
-                           const knap_options *options) {
+/* The exact planner's time doubles with every second storage, and nobody asked for it. */
+#define SECOND_TRY_SECONDS 10
+
+static graph_plan *plan_with(graph_problem asked, graph_planner *planner,
+                             const knap_options *options) {
     const knap_graph *whole = &asked.graph->whole;
     graph_plan *found = g_new(graph_plan, 1);
     *found = (graph_plan){.asked = asked,
@@ -23,6 +26,24 @@ graph_plan *graph_plan_new(graph_problem asked, graph_planner *planner,
     found->seconds = monotonic_seconds() - start;
     found->step = replay_plan(whole, found->saved, found->held);
     return found;
+}
+
+graph_plan *graph_plan_new(graph_problem asked, graph_planner *planner,
+                           const knap_options *options) {
+    graph_plan *found = plan_with(asked, planner, options);
+    knap_options brief = *options;
+    brief.time_limit = MIN(SECOND_TRY_SECONDS, options->time_limit - found->seconds);
+    if (found->status != KNAP_OVER_LIMIT || found->claimed.proven || brief.time_limit <= 0) {
+        return found;
+    }
+    graph_plan *exact = plan_with(asked, knap_graph_plan_exactly, &brief);
+    if (exact->status == KNAP_TIMEOUT && exact->step.peak <= asked.limit) {
+        exact->status = KNAP_OK;
+    }
+    bool is_settled = exact->status == KNAP_OK || exact->status == KNAP_OVER_LIMIT;
+    exact->seconds = found->seconds += exact->seconds;
+    graph_plan_free(is_settled ? found : exact);
+    return is_settled ? exact : found;
 }
 
 void graph_plan_free(graph_plan *found) {

@@ -36,15 +36,13 @@ static page *titled_page(const results *run, const char *title) {
 }
 
 static void add_group_section(page *document, const group *part, const char *name) {
-    bool all_steps = true;
-    bool all_graphs = true;
+    const char *kind = ((const contest_records *)part->contests->pdata[0])->problem->spec.kind;
     FOR_EACH(const contest_records, row, part->contests) {
-        all_steps &= row->problem->spec.backend != NULL;
-        all_graphs &= row->problem->spec.operations != RECORD_UNKNOWN;
+        kind = g_strcmp0(row->problem->spec.kind, kind) == 0 ? kind : NULL;
     }
-    if (all_steps) {
+    if (g_strcmp0(kind, STEP_KIND) == 0) {
         section_steps(document, part, name);
-    } else if (all_graphs) {
+    } else if (g_strcmp0(kind, GRAPH_KIND) == 0) {
         section_graphs(document, part, name);
     } else {
         section_general(document, part, part->role, name);

@@ -133,6 +133,8 @@ static bool check_size(const plan *work, GError **error) {
 bool campaign_run(plan *work, const campaign_options *options, GError **error) {
     g_autoptr(runner) worker = runner_new(work, NULL, error);
     g_autoptr(results) run = campaign_results(work);
+    g_autofree char *id = g_uuid_string_random(); /* a run that is resumed takes back its own */
+    json_object_set_new(run->context, RUN_ID_KEY, json_string(id));
     if (options->shards > 1) {
         json_object_set_new(run->context, "shard",
                             json_sprintf("%zu/%zu", options->shard, options->shards));

@@ -35,8 +35,8 @@ static json_t *counting_request(const json_t *request, double time_limit) {
 }
 
 /* Callgrind writes FOLDER/count.N as the N-th solve returns. */
-static bool run_worker(const char *program, const json_t *request, double time_limit,
-                       const char *folder, GError **error) {
+static bool run_worker(const char *program, const char *function, const json_t *request,
+                       double time_limit, const char *folder, GError **error) {
     /* Under Valgrind, "self" would be Valgrind. */
     g_autofree char *path = g_str_equal(program, "/proc/self/exe")
                                 ? g_strdup_printf("/proc/%d/exe", getpid())
@@ -44,10 +44,11 @@ static bool run_worker(const char *program, const json_t *request, double time_l
     g_autoptr(GString) out = g_string_new(folder);
     g_string_replace(out, "%", "%%", 0);
     g_string_append(g_string_prepend(out, "--callgrind-out-file="), "/count");
+    g_autofree char *start = g_strconcat("--zero-before=", function, NULL);
+    g_autofree char *stop = g_strconcat("--dump-after=", function, NULL);
     child *worker =
         child_start((char *[]){"env", STEADY_HEAP, "valgrind", "--tool=callgrind", "--quiet",
-                               "--vgdb=no", "--zero-before=knap_solve", "--dump-after=knap_solve",
-                               out->str, path, "worker", NULL},
+                               "--vgdb=no", start, stop, out->str, path, "worker", NULL},
                     true, error);
     if (!worker) {
         return false;
@@ -67,7 +68,7 @@ static bool read_count(const char *folder, int64_t *count, GError **error) {
     g_autofree char *total = proc_field(file, "summary");
     *count = total ? g_ascii_strtoll(total, NULL, 10) : 0;
     return *count > 0 ||
-           fail(error, "it saw no call of knap_solve; the program must not be stripped");
+           fail(error, "it saw no call of the solver; the program must not be stripped");
 }
 
 static void remove_folder(const char *folder) {
@@ -79,14 +80,14 @@ static void remove_folder(const char *folder) {
     g_rmdir(folder);
 }
 
-bool instructions_count(const char *program, const json_t *request, record *result,
-                        GError **error) {
+bool instructions_count(const char *program, const char *function, const json_t *request,
+                        record *result, GError **error) {
     g_autofree char *folder = g_dir_make_tmp("knapbench-count-XXXXXX", error);
     if (!folder) {
         return false;
     }
     bool counted =
-        run_worker(program, request, SLOWDOWN * result->spec.time_limit, folder, error) &&
+        run_worker(program, function, request, SLOWDOWN * result->spec.time_limit, folder, error) &&
         read_count(folder, &result->counters.instructions, error);
     remove_folder(folder);
     if (!counted) {

@@ -10,4 +10,5 @@ bool instructions_check(GError **error);
 
 /* Sets the count in `result`. `request` is that of its round (see worker.h), and `program` is the
  * knapbench that served it. */
-bool instructions_count(const char *program, const json_t *request, record *result, GError **error);
+bool instructions_count(const char *program, const char *function, const json_t *request,
+                        record *result, GError **error);

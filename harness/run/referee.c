@@ -15,7 +15,7 @@ static const contender *exact_solver(const runner *worker, const contest *rivals
 
 /* From a worker of its own, since the solver may be the one that is broken. */
 static bool find_optimum(runner *worker, const contender *solver, const cell *entry,
-                         any_problem posed, int64_t *optimum, GError **error) {
+                         any_problem posed, int64_t *optimum, const char **helper, GError **error) {
     contest alone = {.posed = posed};
     cell aside = cell_aside(entry, solver, &alone);
     aside.spec.time_limit = REFERENCE_SECONDS;
@@ -24,11 +24,13 @@ static bool find_optimum(runner *worker, const contender *solver, const cell *en
     record_free(aside.record);
     if (measured && found.fresh->status == OUTCOME_OK && found.answer.fits) {
         *optimum = found.answer.value;
+        *helper = found.fresh->handed_to;
     }
     return measured;
 }
 
-static bool find_optima(runner *worker, const cell *entry, totals answer, GError **error) {
+static bool find_optima(runner *worker, const cell *entry, const record *fresh, totals answer,
+                        GError **error) {
     contest *rivals = entry->contest;
     const contender *reference = exact_solver(worker, rivals, false);
     bool first = !rivals->referenced;
@@ -39,33 +41,52 @@ static bool find_optima(runner *worker, const cell *entry, totals answer, GError
     /* Solving twice with one solver checks nothing. */
     if (entry->solver == reference && rivals->optimum == RECORD_UNKNOWN && answer.fits) {
         rivals->optimum = answer.value;
+        rivals->reference_helper = fresh->handed_to;
     }
     if (first && reference && rivals->optimum == RECORD_UNKNOWN &&
-        !find_optimum(worker, reference, entry, rivals->posed, &rivals->optimum, error)) {
+        !find_optimum(worker, reference, entry, rivals->posed, &rivals->optimum,
+                      &rivals->reference_helper, error)) {
         return false;
     }
     if (!first || !entry->spec.audit || !rivals->posed.kind->unrounded) {
         return true;
     }
     g_auto(any_problem) exact = rivals->posed.kind->unrounded(rivals->posed.body);
-    return !exact.body ||
-           find_optimum(worker, reference, entry, exact, &rivals->real_optimum, error);
+    return !exact.body || find_optimum(worker, reference, entry, exact, &rivals->real_optimum,
+                                       &(const char *){NULL}, error);
 }
 
-/* For an answer that equals the reference's. A heuristic's agreement shows nothing. */
-static bool confirm(runner *worker, const cell *entry, double precision, GError **error) {
+/* A solver that the reference handed its work to would only agree with itself. */
+static bool is_independent(const runner *worker, const contest *rivals, const contender *solver) {
+    return solver && solver != exact_solver(worker, rivals, false) &&
+           g_strcmp0(solver->name, rivals->reference_helper) != 0;
+}
+
+/* Whether no better set can have escaped it: by its own word, or because whatever it may fall short
+ * by is nothing on this problem. */
+static bool is_exact(const cell *entry, const record *fresh, int64_t value) {
+    any_problem posed = entry->contest->posed;
+    bool is_small = fresh->precision < 1 && fresh->precision * (double)value < 1;
+    return is_small || fresh->answer.bound == value ||
+           (posed.kind->is_exact_here &&
+            posed.kind->is_exact_here(posed.body, entry->solver, value));
+}
+
+/* For an answer that equals the reference's. */
+static bool confirm(runner *worker, const cell *entry, const record *fresh, GError **error) {
     contest *rivals = entry->contest;
-    if (entry->solver != exact_solver(worker, rivals, false) && precision < 1) {
+    if (is_independent(worker, rivals, entry->solver) && is_exact(entry, fresh, rivals->optimum)) {
         rivals->confirmed_by = entry->solver->name;
         return true;
     }
     const contender *second = exact_solver(worker, rivals, true);
     int64_t value = RECORD_UNKNOWN;
-    bool asks = second && !rivals->second_asked &&
+    bool asks = is_independent(worker, rivals, second) && !rivals->second_asked &&
                 rivals->posed.kind->forecast(rivals->posed.body, second, 1).seconds <
                     SECOND_OPINION_SECONDS;
     rivals->second_asked = true;
-    if (asks && !find_optimum(worker, second, entry, rivals->posed, &value, error)) {
+    if (asks &&
+        !find_optimum(worker, second, entry, rivals->posed, &value, &(const char *){NULL}, error)) {
         return false;
     }
     rivals->confirmed_by = second && value == rivals->optimum ? second->name : NULL;
@@ -76,18 +97,15 @@ static bool confirm(runner *worker, const cell *entry, double precision, GError 
 bool referee_judge(runner *worker, const cell *entry, const round_result *round, GError **error) {
     contest *rivals = entry->contest;
     record *fresh = round->fresh;
-    totals answer = round->answer;
+    totals answer = rivals->posed.kind->evaluate(rivals->posed.body, round->chosen, fresh);
     if (fresh->status == OUTCOME_OK &&
-        (!find_optima(worker, entry, answer, error) ||
+        (!find_optima(worker, entry, fresh, answer, error) ||
          (answer.fits && answer.value == rivals->optimum && !rivals->confirmed_by &&
-          !confirm(worker, entry, fresh->precision, error)))) {
+          !confirm(worker, entry, fresh, error)))) {
         return false;
     }
     fresh->answer.weight = answer.weight;
     fresh->answer.value = answer.value;
-    rivals->posed.kind->evaluate(rivals->posed.body, round->chosen, &fresh->answer);
-    int64_t step_limit = fresh->counters.step_limit;
-    answer.fits &= step_limit == RECORD_UNKNOWN || fresh->counters.step_peak <= step_limit;
     fresh->status = answer.fits ? fresh->status : OUTCOME_OVER_BUDGET;
     rivals->best_value = MAX(rivals->best_value, answer.fits ? answer.value : 0);
     if (rivals->referenced && rivals->optimum != RECORD_UNKNOWN) {

@@ -254,10 +254,9 @@ static void pool_rounds(const record *old, record *fresh) {
         return;
     }
     record_pool(fresh, old);
-    totals earlier = {old->answer.weight, old->answer.value,
-                      old->answer.weight <= old->spec.capacity};
+    totals earlier = {old->answer.weight, old->answer.value, old->status != OUTCOME_OVER_BUDGET};
     totals latest = {fresh->answer.weight, fresh->answer.value,
-                     fresh->answer.weight <= fresh->spec.capacity};
+                     fresh->status != OUTCOME_OVER_BUDGET};
     bool earlier_is_worse = outcome_ran_to_end(fresh->status)
                                 ? old->answer.has_answer && checker_is_worse(earlier, latest)
                                 : outcome_is_wrong(old->status);
@@ -271,12 +270,12 @@ static void pool_rounds(const record *old, record *fresh) {
 
 /* Once for each cell. Another program's solve has no start and end that Valgrind could see. */
 static bool count_instructions(runner *self, const cell *entry, record *fresh, GError **error) {
-    if (!entry->spec.counts_instructions || entry->solver->command || fresh->status != OUTCOME_OK ||
-        entry->record->counters.instructions != RECORD_UNKNOWN) {
+    if (!entry->spec.counts_instructions || !entry->solver->entry_point ||
+        fresh->status != OUTCOME_OK || entry->record->counters.instructions != RECORD_UNKNOWN) {
         return true;
     }
     json_auto_t *request = round_request(self, entry, fresh);
-    return instructions_count(self->program, request, fresh, error);
+    return instructions_count(self->program, entry->solver->entry_point, request, fresh, error);
 }
 
 bool runner_run_round(runner *self, cell *entry, GError **error) {
@@ -287,8 +286,9 @@ bool runner_run_round(runner *self, cell *entry, GError **error) {
         (round.fresh->answer.has_answer && !referee_judge(self, entry, &round, error))) {
         return false;
     }
+    const problem_kind *kind = entry->contest->posed.kind;
     if (round.fresh->status == OUTCOME_OUT_OF_MEMORY &&
-        round.fresh->counters.least_peak == RECORD_UNKNOWN) {
+        !(kind->has_no_answer && kind->has_no_answer(round.fresh))) {
         explain_refusal(entry, round.fresh);
     }
     pool_rounds(entry->record, round.fresh);

@@ -117,3 +117,25 @@ def test_a_solver_below_the_files_own_set_is_wrong_and_a_heuristic_is_not(run, k
     assert (
         run({"p.csv": pisinger(10, "011")}, "--solver", "greedy")["greedy/block"]["status"] == "ok"
     )
+
+
+def test_another_tools_results_do_not_hide_a_folder(run):
+    found = run({"a/one.kp": KPLIB, "b/two.kp": KPLIB, "b/results.json": '{"score": 1}'})
+    assert list(found) == ["core/a/one", "core/b/two"]
+
+
+@pytest.mark.parametrize("out", ["set", "set/out"])
+def test_a_run_inside_its_own_folder_resumes(knapbench, tmp_path, out):
+    lay_out(tmp_path / "set", {"one.kp": KPLIB})
+    arguments = ["run", tmp_path / "set", "--once", "--out", tmp_path / out]
+    knapbench(*arguments)
+    knapbench("report", tmp_path / out)
+    assert "1 cells, 1 of them done already" in knapbench(*arguments).stderr
+
+
+def test_a_known_optimum_is_checked_or_not_counted(knapbench, tmp_path):
+    files = {"x.dat": KPLIB, "y.txt": "2 10\n5.5 6\n7 5\n", "optima.csv": "name,opt\nx,99\ny,99\n"}
+    arguments = ["run", lay_out(tmp_path / "set", files), "--once", "--out", tmp_path / "out"]
+    said = knapbench(*arguments, status=1).stderr
+    assert "1 with a known optimum" in said and "1 stated optima are not checked" in said
+    assert [cell["status"] for cell in cells(tmp_path / "out").values()] == ["disputed", "ok"]

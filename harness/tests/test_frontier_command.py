@@ -3,6 +3,8 @@ import io
 import itertools
 import json
 import random
+import resource
+from pathlib import Path
 
 import pytest
 from conftest import ROOT
@@ -30,6 +32,24 @@ def test_every_step_and_the_knee(knapbench, small):
     assert found["knee"]["budget"] == 0.3
     assert frontier(knapbench, small, "--scale", "exact")["knee"]["budget"] == 0.3
     assert frontier(knapbench, small, "--budget", "0.35")["point_count"] == 3
+
+
+def test_a_point_holds_the_bytes_that_it_shows(knapbench):
+    knee = frontier(knapbench, MODEL, "--points", 2)["knee"]
+    plan = json.loads(knapbench("solve", MODEL, "--budget", knee["budget"], "--json").stdout)
+    sizes = json.loads(MODEL.read_text())["bytes"]
+    assert sum(sizes[item] for item in plan["saved"]) == knee["weight"]
+
+
+@pytest.mark.parametrize("most_bytes", [100, 6000, 14000, 30000])
+def test_a_full_disk_leaves_no_part_of_a_picture(knapbench, tmp_path, most_bytes):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (most_bytes, most_bytes))
+
+    knapbench("frontier", MODEL, "--budget", 0.01, "--out", tmp_path / "whole")
+    knapbench("frontier", MODEL, "--budget", 0.01, "--out", tmp_path, preexec_fn=limit, status=2)
+    for file in filter(Path.is_file, tmp_path.iterdir()):
+        assert file.read_bytes() == (tmp_path / "whole" / file.name).read_bytes()
 
 
 @pytest.mark.parametrize("scale", ["10000", "exact"])

@@ -44,7 +44,7 @@ def write(folder, graph):
         (["--peak", "600B"], 0, (510, 2, [0, 2], False)),
         (["--peak", "0.8", "--exact"], 0, (510, 2, [0, 2], True)),
         (["--peak", "min", "--exact"], 0, (410, 7, [2], True)),
-        (["--peak", "409"], 3, (410, 7, [2], False)),
+        (["--peak", "409"], 3, (410, 7, [2], True)),
     ],
 )
 def test_plan(knapbench, tmp_path, options, status, expected):
@@ -52,7 +52,7 @@ def test_plan(knapbench, tmp_path, options, status, expected):
     plan = json.loads(done.stdout)
     assert tuple(plan[key] for key in ("peak", "added_cost", "saved", "proven")) == expected
     assert plan["extra_work"] == expected[1] / 20
-    assert ("least peak found is 410 B" in done.stderr) == (status == 3)
+    assert ("least peak is 410 B" in done.stderr) == (status == 3)
 
 
 @pytest.mark.parametrize(
@@ -119,7 +119,7 @@ def test_frontier(knapbench, tmp_path):
     ]
     assert (tmp_path / "out" / "frontier.png").exists()
     refused = knapbench("frontier", tmp_path / "chain.json", "--budget", "409", status=3)
-    assert "least peak found is 410 B" in refused.stderr and not refused.stdout
+    assert "least peak is 410 B" in refused.stderr and not refused.stdout
 
 
 def test_run_judges_each_plan_and_reports_the_gap(knapbench, tmp_path):
@@ -185,3 +185,31 @@ def test_steps_are_reported_from_what_the_solver_measured(knapbench, tmp_path):
     assert re.search(r"layers[ |]+50 B[ |]+180%.*over budget", limits)
     assert re.search(r"layers.*0.5× \\\[0.228, 1.1", limits)
     assert list((tmp_path / "out" / "figures").glob("*toy*.png"))
+
+
+@pytest.mark.parametrize("peaks", [(180, 90), (90, 180)])
+def test_a_step_that_is_over_its_limit_in_any_round_stays_wrong(knapbench, tmp_path, peaks):
+    python = tmp_path / "python"
+    python.write_text(
+        f"#!{sys.executable}\n"
+        "import json, pathlib, sys\n"
+        "seen = pathlib.Path(sys.argv[0] + '.seen')\n"
+        f"peak = {peaks}[seen.exists()]\n"
+        "seen.touch()\n"
+        "for line in sys.stdin:\n"
+        "    reply = dict(status='ok', saved=[], seconds=1e-4, step_peak=peak, step_limit=100)\n"
+        "    print(json.dumps(reply), flush=True)\n"
+    )
+    python.chmod(0o755)
+    group = {"name": "s", "steps": ["toy"], "solvers": ["step:fit"], "repetitions": 2, "rounds": 2}
+    (tmp_path / "suite.json").write_text(json.dumps({"groups": [group]}))
+    options = ["--out", tmp_path, "--strict"]
+    knapbench("run", tmp_path / "suite.json", *options, env={"KNAPBENCH_PYTHON": python}, status=1)
+    (cell,) = json.loads((tmp_path / "results.json").read_text())["cells"]
+    assert (cell["kind"], cell["status"], cell["step_peak"]) == ("step", "over-budget", 180)
+
+
+def test_the_exact_planner_is_tried_before_nothing_fits(knapbench):
+    graph = Path(__file__).with_name("data") / "planner-miss.json"
+    assert json.loads(knapbench("plan", graph, "--peak", 370, "--json").stdout)["peak"] <= 370
+    assert "no plan fits" in knapbench("plan", graph, "--peak", 100, status=3).stderr

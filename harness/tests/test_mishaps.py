@@ -106,4 +106,34 @@ def test_a_journal_without_numbers_or_checksums_opens_whole(knapbench, tmp_path)
         own = [line for line in lines if line["name"] == name]
         seconds = [each[0] * 1e9 for line in own for each in line.pop("samples")]
         assert [each["real_time"] for each in repetitions(tmp_path, name)] == pytest.approx(seconds)
-        assert cell == own[-1]
+        assert cell == own[-1] | {"kind": "knapsack"}
+
+
+def test_a_journal_is_never_read_into_another_run(knapbench, stalled, tmp_path):
+    """As after a kill during --set-aside, between the new results and the old journal's removal."""
+    process, _, _ = stalled
+    process.kill()
+    process.wait()
+    other = tmp_path / "other" / SMALL.name
+    other.parent.mkdir()
+    other.write_text('{"name": "greedy-trap", "memory": [0.1], "runtime": [19], "max_memory": 1}')
+    out = tmp_path / "new"
+    arguments = ["run", other, "--solver", "core", "--repetitions", 8, "--rounds", 4, "--out", out]
+    knapbench(*arguments)
+    begun = json.loads((out / "results.json").read_text())
+    begun["benchmarks"].clear()
+    begun["cells"][0] |= {"status": "skipped", "finished_rounds": 0}
+    (out / "results.json").write_text(json.dumps(begun))
+    (tmp_path / "out" / "journal.jsonl").rename(out / "journal.jsonl")
+    said = knapbench(*arguments).stderr
+    assert "of another run" in said
+    assert [cell["optimum"] for cell in cells(out).values()] == [19]
+    assert len(repetitions(out, "core/greedy-trap")) == 8
+
+
+def test_an_unfinished_run_is_neither_exported_nor_filed(knapbench, stalled, tmp_path):
+    filing = ["history", "add", "--label", "x", "--store", tmp_path / "store"]
+    for command in (["export"], filing):
+        done = knapbench(*command, tmp_path / "out", status=2)
+        assert "unfinished: 2 of its 2 cells" in done.stderr and done.stdout == ""
+    assert not (tmp_path / "store").exists()

@@ -1,6 +1,7 @@
 """An answer is called optimal only when two solvers agree on it."""
 
 import json
+import random
 
 import pytest
 from support import SMALL, answers, cells, rows, write_suite
@@ -31,6 +32,43 @@ def test_only_an_exact_solver_confirms(knapbench, wide, second, confirmation):
     assert [(each["runtime_saved"], each["confirmation"]) for each in found] == [
         (10, confirmation)
     ] * 2
+
+
+@pytest.mark.parametrize(
+    ("second", "value", "confirms"),
+    [("dp", 2**22 + 1, True), ("dp", 2**40 + 1, False), ("ilp", 2**40 + 1, False)],
+)
+def test_a_solver_confirms_only_what_it_does_not_round(
+    knapbench, tmp_path, second, value, confirms
+):
+    """The unbidden second opinion comes only with the first answer, so it is not asked here."""
+    (tmp_path / "file").write_text(f"3 10\n{value} 6\n7 5\n4 4\n")
+    found = answers(knapbench("solve", tmp_path / "file", "--json", "--solver", f"{second},core"))
+    assert found[0]["runtime_saved"] == value + 4 or not confirms
+    assert (found[0]["confirmation"] == second) == confirms
+
+
+def test_the_table_cannot_confirm_what_core_handed_to_it(knapbench):
+    """Even weights and an odd capacity, with no common divisor, keep every bound out of reach."""
+    draw = random.Random(1)
+    weights = [6 * draw.randrange(100, 3000) for _ in range(60)] + [1]
+    rows = "".join(f"{weight} {weight}\n" for weight in weights)
+    text = f"61 {sum(weights) // 12 * 6 + 4}\n{rows}"
+    found = answers(
+        knapbench("solve", "-", "--json", "--solver", "core,hirschberg-simd", input=text)
+    )
+    assert found[0]["handed_to"] == "hirschberg-simd"
+    assert [each["confirmation"] for each in found] == ["unconfirmed"] * 2
+
+
+def test_a_python_solver_is_exact_unless_it_says_otherwise(knapbench, own_python, tmp_path):
+    (tmp_path / "near.py").write_text(
+        "def solve(m, r, b): return 0, [0], [1]\ndef dp_knapsack(m, r, b): return 0, [0], [1]\n"
+    )
+    (tmp_path / "file").write_text("2 1\n10000000 1\n10000001 1\n")
+    solvers = ["--solver", "py:near.py:solve,py:near.py:dp_knapsack"]
+    found = answers(knapbench("solve", "file", "--json", *solvers, cwd=tmp_path))
+    assert [each["status"] for each in found] == ["suboptimal", "ok"]
 
 
 def test_a_cheap_second_opinion_comes_unbidden(knapbench):

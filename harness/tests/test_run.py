@@ -19,15 +19,6 @@ from support import (
 BRIEF = ["--solver", "core", "--repetitions", 4, "--rounds", 2]
 
 
-@pytest.fixture(scope="module")
-def optimised(knapbench, tmp_path_factory):
-    """Skips a test in a sanitizer build, whose allocator is not jemalloc."""
-    folder = tmp_path_factory.mktemp("flags")
-    knapbench("run", SMALL, *BRIEF, "--out", folder)
-    if "sanitize" in stored(folder)["context"]["build"]["flags"]:
-        pytest.skip("a sanitizer build")
-
-
 def test_every_repetition_is_kept(knapbench, tmp_path):
     out = tmp_path / "a folder with spaces"
     done = knapbench("run", SMALL, "--solver", "core,greedy", "--out", out)
@@ -41,7 +32,8 @@ def test_every_repetition_is_kept(knapbench, tmp_path):
     assert stored(out)["context"]["knapbench_format"] == 1
 
 
-def test_memory_per_unit_of_capacity(knapbench, optimised, tmp_path):
+@pytest.mark.unsanitized
+def test_memory_per_unit_of_capacity(knapbench, tmp_path):
     group = {"name": "m", "family": "paper", "items": [20], "capacities": [2e6], "once": True}
     suite = write_suite(tmp_path, {**group, "solvers": ["dp", "hirschberg", "hirschberg-simd"]})
     knapbench("run", suite, "--pages", "small", "--out", tmp_path)
@@ -53,7 +45,8 @@ def test_memory_per_unit_of_capacity(knapbench, optimised, tmp_path):
         assert 0.99 < cell["jemalloc_allocated"] / cell["bytes_requested"] < 1.3
 
 
-def test_another_allocator_is_refused(knapbench, optimised, tmp_path):
+@pytest.mark.unsanitized
+def test_another_allocator_is_refused(knapbench, tmp_path):
     env = {"LD_PRELOAD": "libc.so.6"}
     done = knapbench("run", SMALL, "--out", tmp_path, env=env, status=2)
     assert "jemalloc is not the allocator" in done.stderr
@@ -142,7 +135,8 @@ def test_a_run_too_large_to_read_back_is_refused(knapbench, tmp_path):
 def test_format_1_still_opens_whole(knapbench, tmp_path):
     fixture = ROOT / "harness" / "tests" / "data" / "results-1.json"
     knapbench("merge", fixture, "--out", tmp_path)
-    assert stored(tmp_path)["cells"] == json.loads(fixture.read_text())["cells"]
+    old = json.loads(fixture.read_text())["cells"]
+    assert stored(tmp_path)["cells"] == [cell | {"kind": "knapsack"} for cell in old]
     assert len(repetitions(tmp_path, "core/greedy-trap")) == 4
     knapbench("report", tmp_path)
 

@@ -35,7 +35,7 @@ def check_answers(found, optimum):
 def test_edge_cases(knapbench, row):
     path = DATA / row["file"]
     if row["optimum"] == "error":
-        assert path.name in knapbench("solve", path, status=2).stderr
+        assert path.name in knapbench("solve", path, "--scale", 10000, status=2).stderr
         return
     found = answers(knapbench("solve", path, "--json", "--solver", ALL))
     assert len(found) == 6
@@ -101,10 +101,20 @@ def test_recomputed_random_items_are_flagged(knapbench):
         assert ("random items: native_dropout_3" in text) == bool(flagged)
 
 
-def test_exact_scale_keeps_the_real_budget(knapbench):
-    options = [MODELS / "llama3-405b.json", "--budget", "0.05", "--json"]
-    assert answers(knapbench("solve", *options))[0]["real_excess"] > 0.1
-    assert answers(knapbench("solve", *options, "--scale", "exact"))[0]["real_excess"] <= 0
+@pytest.mark.parametrize(
+    ("options", "rounds"),
+    [
+        ([], False),
+        (["--solver", "core,greedy"], False),
+        (["--scale", 10000], True),
+        (["--solver", "core,hirschberg-simd"], True),
+    ],
+)
+def test_a_plan_fits_the_budget_unless_rounding_is_asked_for(knapbench, options, rounds):
+    model = MODELS / "llama3-405b.json"
+    sizes = json.loads(model.read_text())["bytes"]
+    answer = answers(knapbench("solve", model, "--budget", "6GiB", "--json", *options))[0]
+    assert (sum(sizes[item] for item in answer["saved"]) > 6 * 2**30) == rounds
 
 
 def test_instruction_sets_agree(knapbench):

@@ -6,6 +6,7 @@
 #include "time_change.h"
 
 #include <math.h>
+#include <string.h>
 
 /* The chance of calling any unchanged cell significant. The looks at interleaved runs share it. */
 static const double SIGNIFICANCE = 0.05;
@@ -151,6 +152,9 @@ static cell_change compare_cell(const comparison *changes, const record *before,
                         .time = {NAN, NAN, NAN},
                         .p = NAN};
     const char *reason = obstacle(before, after);
+    if (!reason && !changes->threads_alike && !rules.force && after->spec.threads > 1) {
+        reason = "library_version differs, and only some versions divide a time by the threads";
+    }
     if (reason) {
         add_note(&cell, reason);
         return cell;
@@ -241,6 +245,16 @@ static void clear_cell(gpointer cell) {
     g_free(((cell_change *)cell)->note);
 }
 
+/* Google Benchmark stopped dividing a time by the threads around 1.9.0, so that release stands
+ * apart from those before and after it. The oldest do not give their version. */
+static int library_era(const results *run) {
+    const char *version = results_text(run, NULL, "library_version");
+    g_autofree char *release = g_strdup(version ? version + (*version == 'v') : "");
+    release[strspn(release, "0123456789.")] = '\0';
+    int order = strverscmp(release, "1.9.0");
+    return (order > 0) - (order < 0);
+}
+
 comparison *comparison_new(const results *before, const results *after, comparison_rules rules) {
     comparison *changes = g_new0(comparison, 1);
     changes->rules = rules;
@@ -252,6 +266,7 @@ comparison *comparison_new(const results *before, const results *after, comparis
     changes->same_code = g_str_equal(before->machine.cpu, after->machine.cpu) &&
                          g_str_equal(before->build.compiler, after->build.compiler) &&
                          g_str_equal(before->build.flags, after->build.flags);
+    changes->threads_alike = library_era(before) == library_era(after);
 
     g_autoptr(GHashTable) unmatched = g_hash_table_new(g_str_hash, g_str_equal);
     FOR_EACH(record, old, before->records) {

@@ -58,6 +58,7 @@ typedef struct comparison {
     GPtrArray *missing;     /* of names */
     GPtrArray *differences; /* of phrases: how the machines and builds differ */
     bool same_code;         /* one processor model, compiler and set of flags */
+    bool threads_alike;     /* both files give the time of several threads in the same way */
     double geometric_mean;  /* of the time ratios of the cells that are ok in both; or NAN */
     size_t mean_count;
     size_t regressions, fixes;

@@ -1,12 +1,14 @@
 #include "comparison_text.h"
 
+#include "harness/base/escape.h"
 #include "harness/render/format.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 enum {
-    COMPARISON_FORMAT = 1
+    COMPARISON_FORMAT = 1,
+    MOST_NAMED = 5 /* of one kind, in the last line; the tables above it have all */
 };
 
 static const struct {
@@ -103,22 +105,35 @@ static void append_table(GString *out, table *owned, table_format format) {
     }
 }
 
-static void append_count(GString *out, size_t count, const char *what) {
-    if (count > 0) {
-        g_string_append_printf(out, "; %zu %s", count, what);
+static void append_names(GString *out, const GPtrArray *names, const char *what,
+                         table_format format) {
+    if (names->len > 0) {
+        g_string_append_printf(out, "; %u %s (", names->len, what);
+        for (guint i = 0; i < MIN(names->len, MOST_NAMED); i++) {
+            g_string_append(out, i ? ", " : "");
+            (format == TABLE_MARKDOWN ? escape_markdown : escape_terminal)(out, names->pdata[i]);
+        }
+        g_string_append(out, names->len > MOST_NAMED ? ", ...)" : ")");
     }
 }
 
 /* "No regression" is said only of the cells that were wholly judged. */
-static void append_conclusion(GString *out, const comparison *changes) {
+static void append_conclusion(GString *out, const comparison *changes, table_format format) {
     size_t worse = 0;
-    size_t noisy = 0;
+    g_autoptr(GPtrArray) noisy = g_ptr_array_new();
+    g_autoptr(GPtrArray) partly = g_ptr_array_new();
+    g_autoptr(GPtrArray) unjudged = g_ptr_array_new();
     FOR_EACH_VALUE(const cell_change, cell, changes->cells) {
         worse += cell->regression && cell->judged == JUDGED_WHOLLY;
-        noisy += cell->judged == JUDGED_PARTLY && may_be_slower(cell, changes->rules);
+        if (cell->judged != JUDGED_WHOLLY) {
+            g_ptr_array_add(cell->judged == JUDGED_NOT            ? unjudged
+                            : may_be_slower(cell, changes->rules) ? noisy
+                                                                  : partly,
+                            (char *)cell->after->spec.name);
+        }
     }
-    const size_t *counts = changes->cells_judged;
-    size_t judged = counts[JUDGED_WHOLLY];
+    g_ptr_array_extend(unjudged, changes->missing, NULL, NULL);
+    size_t judged = changes->cells_judged[JUDGED_WHOLLY];
     const char *cells = judged == 1 ? "cell" : "cells";
     if (worse > 0) {
         g_string_append_printf(out, "Regression in %zu of %zu %s", worse, judged, cells);
@@ -129,10 +144,13 @@ static void append_conclusion(GString *out, const comparison *changes) {
     } else {
         g_string_append(out, "No verdict");
     }
-    append_count(out, changes->fixes, "fixed");
-    append_count(out, noisy, "too noisy to tell");
-    append_count(out, counts[JUDGED_PARTLY] - noisy, "judged only in part");
-    append_count(out, counts[JUDGED_NOT], "not judged");
+    if (changes->fixes > 0) {
+        g_string_append_printf(out, "; %zu fixed", changes->fixes);
+    }
+    append_names(out, noisy, "too noisy to tell", format);
+    append_names(out, partly, "judged only in part", format);
+    append_names(out, unjudged, "not judged", format);
+    append_names(out, changes->added, "new, with nothing to compare", format);
     g_string_append(out, changes->rules.exact_only ? "; no times were judged.\n" : ".\n");
 }
 
@@ -144,7 +162,7 @@ char *comparison_tables(const comparison *changes, table_format format) {
     }
     append_table(out, signal_table(changes), format);
     append_table(out, unmatched_table(changes), format);
-    append_conclusion(out, changes);
+    append_conclusion(out, changes, format);
     return g_string_free(out, false);
 }
 

@@ -3,7 +3,6 @@
 #include "harness/base/child.h"
 #include "harness/base/interrupts.h"
 #include "harness/base/process.h"
-#include "harness/plan/graph_problem.h"
 #include "heap.h"
 #include "knap_ilp.h"
 #include "touched_pool.h"
@@ -26,8 +25,7 @@ enum {
 
 typedef struct builtin_engine {
     engine base;
-    const knap_solver *solver; /* or else: */
-    graph_planner *planner;
+    contender ours; /* only its solver or planner */
     double precision;
     knap_allocator allocator;
     knap_options options;
@@ -139,7 +137,7 @@ static pid_t load(engine *base, const json_t *request, trial *current) {
     if (heap_is_measured()) {
         /* The allocator's count is the limit, and this only stands behind it, leaving room for
          * jemalloc's size classes. CBC is not counted, so for it this is the limit. */
-        int64_t rounding = self->solver == knap_ilp_solver() ? 0 : result->memory_limit / 4;
+        int64_t rounding = self->ours.solver == knap_ilp_solver() ? 0 : result->memory_limit / 4;
         process_limit_growth(getpid(), result->memory_limit + rounding + BACKSTOP_SLACK);
     }
     return getpid();
@@ -176,24 +174,6 @@ static void note_outcome(knap_status status, const knap_result *solved, record *
     }
 }
 
-/* Notes the outcomes that only a planner has. That no plan fits is a result, as a refusal is. */
-static knap_status plan_graph(const builtin_engine *self, trial *current, knap_result *solved) {
-    const graph_problem *asked = current->posed.body;
-    knap_graph_result planned = KNAP_GRAPH_RESULT_INIT;
-    knap_status status = self->planner(&asked->graph->whole, asked->limit, &self->options,
-                                       current->chosen, &planned);
-    solved->bound = INT64_MAX;
-    solved->work = planned.work;
-    solved->peak_bytes = planned.peak_bytes;
-    if (status == KNAP_OVER_LIMIT || status == KNAP_INVALID) {
-        bool is_over = status == KNAP_OVER_LIMIT;
-        current->result->counters.least_peak = is_over ? planned.peak : RECORD_UNKNOWN;
-        record_fail(current->result, is_over ? OUTCOME_OUT_OF_MEMORY : OUTCOME_SKIPPED, "%s",
-                    planner_fault(status, asked->limit, &planned));
-    }
-    return status;
-}
-
 static double solve(engine *base, trial *current, bool probe) {
     builtin_engine *self = (builtin_engine *)base;
     record *result = current->result;
@@ -214,16 +194,15 @@ static double solve(engine *base, trial *current, bool probe) {
     struct timespec start;
     struct timespec stop;
     clock_gettime(CLOCK_MONOTONIC, &start);
-    knap_status status =
-        self->planner ? plan_graph(self, current, &solved)
-                      : knap_solve(self->solver, &((const problem *)current->posed.body)->whole,
-                                   &self->options, current->chosen, &solved);
+    knap_status status = current->posed.kind->solve(
+        current->posed.body, &self->ours, &self->options, current->chosen, &solved, result);
     clock_gettime(CLOCK_MONOTONIC, &stop);
 
     note_outcome(status, &solved, result);
     if (probe) {
         note_memory(self, before, &solved, result);
         result->counters.huge_page_share = huge_page_share(pages_before, self->pages_at_peak);
+        result->handed_to = solved.handed_to ? knap_solver_name(solved.handed_to) : NULL;
         result->isa = knap_isa_name(solved.isa);
     }
     int64_t nanoseconds = (stop.tv_sec - start.tv_sec) * 1000000000 + stop.tv_nsec - start.tv_nsec;
@@ -244,8 +223,7 @@ static void free_engine(engine *base) {
 engine *builtin_engine_new(const contender *ours) {
     builtin_engine *self = g_new0(builtin_engine, 1);
     self->base = (engine){load, solve, usage, free_engine};
-    self->solver = ours->solver;
-    self->planner = ours->planner;
+    self->ours = (contender){.solver = ours->solver, .planner = ours->planner};
     self->precision =
         ours->solver ? knap_solver_precision(ours->solver) : ours->traits.is_heuristic;
     self->allocator = (knap_allocator){allocate, release, self};

@@ -4,8 +4,6 @@
 #include "engine.h"
 #include "harness/base/child.h"
 #include "harness/base/family.h"
-#include "harness/stats/summary.h"
-#include "harness/stats/values.h"
 #include "solver_sources.h"
 
 #include <math.h>
@@ -97,40 +95,6 @@ static json_t *ask(external_engine *self, const json_t *request, double seconds,
     return reply;
 }
 
-static void note_count(const json_t *reply, const char *key, int64_t *count) {
-    const json_t *value = json_object_get(reply, key);
-    if (json_is_integer(value) && json_integer_value(value) >= 0) {
-        *count = json_integer_value(value);
-    }
-}
-
-static void note_real(const json_t *reply, const char *key, double *real) {
-    const json_t *value = json_object_get(reply, key);
-    *real = json_is_number(value) ? json_number_value(value) : *real;
-}
-
-static void note_time_ratios(const json_t *ratios, record *result) {
-    g_autoptr(GArray) logs = values_new();
-    for (size_t i = 0; i < json_array_size(ratios); i++) {
-        double each = log(json_number_value(json_array_get(ratios, i)));
-        g_array_append_vals(logs, &each, isfinite(each));
-    }
-    ratio paired = ratio_of_logs(logs);
-    result->counters.paired_ratio = paired.estimate;
-    result->counters.paired_ratio_low = paired.low;
-    result->counters.paired_ratio_high = paired.high;
-}
-
-/* What was measured of a real training step while it was loaded. */
-static void note_step(const json_t *reply, record *result) {
-    note_count(reply, "step_peak", &result->counters.step_peak);
-    note_count(reply, "step_limit", &result->counters.step_limit);
-    note_real(reply, "compile_seconds", &result->counters.compile_seconds);
-    note_real(reply, "gradient_error", &result->counters.gradient_error);
-    note_real(reply, "extra_work", &result->answer.extra_work);
-    note_time_ratios(json_object_get(reply, "time_ratios"), result);
-}
-
 /* Whether the reply says "ok". */
 static bool read_status(external_engine *self, const json_t *reply, record *result) {
     outcome status = OUTCOME_OK;
@@ -179,7 +143,9 @@ static pid_t load(engine *base, const json_t *request, trial *current) {
     result->precision = CLAMP(json_number_value(json_object_get(reply, "precision")), 0, 1);
     pid_t pid = child_pid(self->program);
     process_limit_growth(pid, result->memory_limit + result->spec.threads * STACK_BYTES);
-    note_step(reply, result);
+    if (current->posed.kind->note_loaded) {
+        current->posed.kind->note_loaded(reply, result);
+    }
     note_count(reply, "threads", &result->spec.threads);
     self->peak = self->baseline = family_memory(family_members());
     return pid;

@@ -155,6 +155,7 @@ static knap_status solve_densely(core_arena *arena, core_goal *goal, const core_
     job->options.threads = 1;
     knap_status status = knap_hirschberg_simd_solver.solve(job, &dense, chosen);
     job->result.work += work;
+    job->result.handed_to = &knap_hirschberg_simd_solver;
     int64_t value = problem->fixed_value;
     for (size_t i = 0; i < count; i++) {
         value += chosen[i] * dense.values[i];

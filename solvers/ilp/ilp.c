@@ -30,13 +30,17 @@ typedef struct program {
     int64_t best_value;
 } program;
 
+static double value_scale(const knap_batches *kinds) {
+    int64_t largest = 1;
+    for (size_t i = 0; i < kinds->count; i++) {
+        largest = kinds->batch[i].value > largest ? kinds->batch[i].value : largest;
+    }
+    return fmin(1, ldexp(1, VALUE_BITS - 1 - ilogb((double)largest)));
+}
+
 static void add_kind_columns(const program *p, Cbc_Model *model) {
     const knap_batch *kind = p->kinds->batch;
-    int64_t largest = 1;
-    for (size_t i = 0; i < p->kinds->count; i++) {
-        largest = kind[i].value > largest ? kind[i].value : largest;
-    }
-    double scale = fmin(1, ldexp(1, VALUE_BITS - 1 - ilogb((double)largest)));
+    double scale = value_scale(p->kinds);
     for (size_t i = 0; i < p->kinds->count; i++) {
         Cbc_addCol(model, "", 0, kind[i].copies, -(double)kind[i].value * scale, 1, 0, NULL, NULL);
     }
@@ -183,6 +187,13 @@ static knap_status solve(knap_job *job, const knap_problem *problem, unsigned ch
     knap_status status = knap_kinds_make(job, problem, chosen, &kinds);
     if (status == KNAP_OK && kinds.count > 0) {
         status = kinds.count < INT_MAX / 2 ? solve_kinds(job, &kinds, chosen) : KNAP_FAILED;
+    }
+    /* CBC then left no gap. */
+    if (status == KNAP_OK && value_scale(&kinds) == 1) {
+        job->result.bound = 0;
+        for (size_t i = 0; i < problem->count; i++) {
+            job->result.bound += chosen[i] ? problem->values[i] : 0;
+        }
     }
     knap_batches_release(job, &kinds);
     return status;

@@ -77,7 +77,7 @@ static void judge_gap(const paper_survey *all, judgement *ruling) {
     double tolerance = fmin(claim->tolerance, claim->gap / 4);
     if (has_all && fabs(own.most - claim->gap) <= tolerance) {
         ruling->verdict = VERDICT_REPRODUCED;
-    } else if (has_all || own.most > claim->gap + tolerance) {
+    } else if (own.most_at && (has_all || own.most > claim->gap + tolerance)) {
         conclude(ruling, code == PYTORCH ? VERDICT_NOT_REPRODUCED : VERDICT_DIFFERS,
                  "The worst gap is on %s.", own.most_at->spec.instance);
     } else {

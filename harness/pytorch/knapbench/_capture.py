@@ -6,7 +6,7 @@ import os
 import warnings
 import weakref
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 from unittest import mock
@@ -52,8 +52,11 @@ def save(instance: dict[str, Any], folder: Path, name: str) -> Path:
         text = (
             text.replace('{"name": "', '\n{"name": "').replace(" \n", "\n").lstrip()
         )  # a line for each operation
-        with suppress(FileExistsError), path.open("x", encoding="utf-8") as file:
-            print(text, file=file)
+        with suppress(FileExistsError), ExitStack() as undo:
+            with path.open("x", encoding="utf-8") as file:
+                undo.callback(path.unlink)  # a full disk or Ctrl-C leaves no part of it
+                print(text, file=file)
+            undo.pop_all()
             return path
 
 

@@ -149,17 +149,18 @@ def install(hook: Hook) -> ExitStack:
     return restore
 
 
-def use_solver(solver: str = "core", *, exact: bool = False) -> ExitStack:
+def use_solver(solver: str = "core", *, exact: bool | None = None) -> ExitStack:
     """Makes torch.compile choose the activations to save with one of libknap's solvers.
 
     No random operation is recomputed with new numbers, at any budget. With `exact`, sizes are
     real bytes and not rounded shares, and a graph either keeps to the budget or warns with what
-    it saves.
+    it saves. That is the default, except for the table solvers.
 
     It takes effect at once. Leaving a `with` block on the result, or calling its `close`, puts
     everything back.
     """
-    _library.find_solver(solver)  # a mistyped name fails here, not deep inside a compile
+    rounds = _library.needs_rounding(solver)  # a mistyped name fails here, not inside a compile
+    exact = not rounds if exact is None else exact
     return install(
         Hook(":".join(["knapbench", solver, "bytes" if exact else "units", code_digest()]))
     )

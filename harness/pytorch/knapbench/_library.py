@@ -132,6 +132,11 @@ def find_solver(name: str) -> int:
     return solver
 
 
+def needs_rounding(solver: str) -> bool:
+    """A table has a cell for each unit of the budget, and bytes would be too many."""
+    return find_solver(solver) in map(find_solver, ("dp", "hirschberg", "hirschberg-simd"))
+
+
 def choose(
     solver: str, problem: Problem, memory_limit: int | None = None, time_limit: float | None = None
 ) -> tuple[list[int], list[int]]:

@@ -14,19 +14,20 @@ def solve(
     max_memory: float,
     *,
     solver: str = "core",
-    exact: bool = False,
+    exact: bool | None = None,
     memory_limit: int | None = None,
     time_limit: float | None = None,
 ) -> Plan:
     """Returns (runtime saved, saved indices, recomputed indices), with the indices rising.
 
-    Sizes are rounded to 1/10,000, as in PyTorch's table solvers. With `exact` they are not, and
-    the plan never exceeds `max_memory`.
+    With `exact`, the plan never exceeds `max_memory`. Without it, sizes are rounded to 1/10,000 as
+    in PyTorch, which is the default only for the table solvers.
 
     Raises ValueError for bad input, MemoryError past `memory_limit` bytes (by default half of
     the machine's, or of what its control group has left), and TimeoutError past `time_limit`
     seconds.
     """
+    exact = not _library.needs_rounding(solver) if exact is None else exact
     problem = _problem.make(memory, runtimes, max_memory, exact=exact)
     saved, recomputed = _library.choose(solver, problem, memory_limit, time_limit)
     return math.fsum(runtimes[index] for index in saved), saved, recomputed

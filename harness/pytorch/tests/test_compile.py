@@ -147,8 +147,9 @@ def test_everything_comes_back():
     restore = knapbench.use_solver("greedy")
     outer = config.activation_memory_budget_solver
     assert "greedy" in outer.uuid()
-    with pytest.raises(KeyError), knapbench.use_solver(exact=True):
+    with pytest.raises(KeyError), knapbench.use_solver():
         assert config.activation_memory_budget_solver != outer
+        assert config.activation_memory_budget_solver.exact
         raise KeyError
     assert config.activation_memory_budget_solver is outer
     assert partitioners.choose_saved_values_set is not choose
@@ -170,7 +171,7 @@ def test_the_compile_cache_tells_settings_apart_and_capture_gets_past_it(tmp_pat
     monkeypatch.setenv("TORCHINDUCTOR_CACHE_DIR", str(tmp_path / "cache"))
     counters.clear()
     train(copy.deepcopy(model), "inductor")
-    assert [solves(), solves(exact=True), solves("greedy")] == [1, 1, 1]
+    assert [solves(), solves(exact=False), solves("greedy")] == [1, 1, 1]
     with config.patch(activation_memory_budget_runtime_estimator="testing"):
         assert solves() == 1
     assert solves() == 0

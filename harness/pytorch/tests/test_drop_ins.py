@@ -91,6 +91,14 @@ def test_the_package_and_the_program_choose_the_same_set(program, models, tmp_pa
         assert knapbench.solve(memory, runtimes, budget, exact=scale == "exact")[1] == plan["saved"]
 
 
+def test_only_a_table_solver_rounds_by_default():
+    specks = ([0.00004] * 9, [1] * 9, 0.0001)
+    assert len(knapbench.solve(*specks)[1]) == 2
+    assert len(knapbench.solve(*specks, exact=False)[1]) == 9
+    assert len(knapbench.solve(*specks, solver="dp_knapsack")[1]) == 9
+    assert len(knapbench.dp_knapsack_sliding_hirschberg(*specks)[1]) == 9
+
+
 def test_whole_numbers_stay_exact_past_2_to_the_53():
     assert knapbench.solve([0.1] * 3, [2**53, 2**53 + 1, 2**53], 0.1)[1] == [1]
     assert knapbench.ilp_knapsack([2**53 + 1, 2**53], [9, 1], 2**53)[1] == [1]

@@ -165,11 +165,16 @@ def conclusion(knapbench, tmp_path, old, new, *options, status=0, **context):
 @pytest.mark.parametrize(
     ("new", "context", "status", "words"),
     [
-        ([cell("dp/a", [], status="skipped")], {}, 2, "1 not judged"),
-        ([cell("renamed/a", noisy(100, 2))], {}, 2, "1 not judged"),
-        (one(100, 2, problem_digest="d2"), {}, 2, "1 not judged"),
-        (one(100, 5, spread=0.4), {}, 0, "1 too noisy to tell"),
-        (one(900, 2), {"machine": {"cpu": "Other", "cores": 2}}, 0, "1 judged only in part"),
+        ([cell("dp/a", [], status="skipped")], {}, 2, "1 not judged (dp/a)"),
+        (
+            [cell("renamed/a", noisy(100, 2))],
+            {},
+            2,
+            "1 not judged (dp/a); 1 new, with nothing to compare (renamed/a)",
+        ),
+        (one(100, 2, problem_digest="d2"), {}, 2, "1 not judged (dp/a)"),
+        (one(100, 5, spread=0.4), {}, 0, "1 too noisy to tell (dp/a)"),
+        (one(900, 2), {"machine": {"cpu": "Other", "cores": 2}}, 0, "1 judged only in part (dp/a)"),
     ],
 )
 def test_only_what_was_judged_passes(knapbench, tmp_path, new, context, status, words):

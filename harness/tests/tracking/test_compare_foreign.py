@@ -87,3 +87,31 @@ def test_text_outside_the_json_is_quoted(knapbench, tmp_path, form):
     error = knapbench("compare", tmp_path / "file", tmp_path / "file", status=2).stderr
     assert "text outside the JSON" in error
     assert "warming up'" in error
+
+
+def test_times_of_threads_are_not_compared_across_library_versions(compare, knapbench, tmp_path):
+    old, new = (rows([800] * 3, "one") + rows([time] * 3, "four", threads=4) for time in (200, 800))
+    assert compare(old, new, status=1)["four"] == "slower"
+    assert compare(old, new, status=1, library_version="v1.8.5")["four"] == "slower"
+    found = compare(old, new, library_version="v1.9.1")
+    assert found == {"one": "no difference", "four": "not compared"}
+    said = knapbench("compare", tmp_path / "old", tmp_path / "new").stdout
+    assert "library_version" in said
+    assert said.endswith("No regression in 1 cell; 1 not judged (four).\n")
+    exported = json.loads(knapbench("export", tmp_path / "new").stdout)["benchmarks"]
+    assert [row["threads"] for row in exported] == [1, 4]
+
+
+@pytest.mark.parametrize(
+    ("name", "counts"),
+    [
+        ("a/process_time", True),
+        ("a/process_time/real_time", True),
+        ("a", True),
+        ("a/real_time", False),
+    ],
+)
+def test_cpu_time_is_judged_where_it_is_a_measurement_of_its_own(compare, name, counts):
+    old, new = (rows([50] * 3, name, cpu_time=cpu) for cpu in (100, 200))
+    expected = {name: "no difference"} | ({f"{name} (cpu_time)": "slower"} if counts else {})
+    assert compare(old, new, status=int(counts)) == expected

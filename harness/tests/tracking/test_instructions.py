@@ -1,16 +1,21 @@
 import json
-import shutil
-from pathlib import Path
 
 import pytest
-from conftest import PROGRAM
 from support import SMALL, cells, write_suite
 
-# Valgrind cannot run a program that has a sanitizer in it.
-CAN_COUNT = shutil.which("valgrind") and b"__asan_init" not in Path(PROGRAM).read_bytes()
+
+@pytest.mark.unsanitized
+def test_a_planner_is_counted_too(knapbench, tmp_path):
+    graph = {"format": "knapbench-graph", "version": 1}
+    graph["forward"] = [{"name": "a", "cost": 1, "reads": [], "writes": [8]}]
+    graph["backward"] = [{"name": "b", "cost": 1, "reads": [0], "writes": [8]}]
+    (tmp_path / "graph.json").write_text(json.dumps(graph))
+    options = ["--solver", "planner,exact-planner", "--budget", 1, "--once", "--instructions"]
+    knapbench("run", tmp_path / "graph.json", *options, "--out", tmp_path)
+    assert [100 < each["instructions"] < 1e6 for each in cells(tmp_path).values()] == [True] * 2
 
 
-@pytest.mark.skipif(not CAN_COUNT, reason="needs Valgrind, and a build without sanitizers")
+@pytest.mark.unsanitized
 def test_the_count_is_of_the_solve_alone(knapbench, tmp_path):
     """A table twice as wide takes twice the instructions, so nothing else is in the count."""
     group = {"name": "t", "solvers": ["dp"], "family": "paper", "items": [10]}
