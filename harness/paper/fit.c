@@ -20,6 +20,8 @@
 /* The rest of the time is for the build, the pilot, the report and the forecast's error. */
 #define MEASURING_SHARE 0.98
 #define SET_UP_SECONDS 45.0
+/* A verdict may hang on the pairs that run last, so a slow cell does not take all their time. */
+#define LEAST_SPARE_SHARE 0.1
 /* For timings, which the paper's limit, once divided, would only get in the way of. */
 #define NO_LIMIT "1000TB"
 
@@ -428,6 +430,7 @@ bool fit_groups(study published, plan *work, json_t *groups, const char *folder,
     json_auto_t *asked = describe_request(work, paper, rint(seconds));
     double measuring_seconds = MEASURING_SHARE * seconds - SET_UP_SECONDS;
     work->spare_rounds_until = monotonic_seconds() + measuring_seconds;
+    work->least_spare_seconds = LEAST_SPARE_SHARE * seconds;
     json_auto_t *fitted = earlier_fit(work, asked);
     if (!fitted) {
         if (!pace_pilot(work->contenders, error)) {

@@ -104,9 +104,10 @@ static need forecast(const void *body, const contender *solver, int64_t threads)
         moved = row * (is_whole_table ? 3 * items + 7 * updated : 9 * updated + 12 * depth);
         touched += row * (is_whole_table ? 2 * updated - 2 : depth - 1);
     } else {
-        /* One integer row or two, updated in place where it matters. Threads share the bus. */
+        /* One integer row or two, updated in place where it matters. More threads may only wait for
+         * memory. */
         row = fmax((double)bytes / 2, fmin((double)bytes, row));
-        moved = 0.8 * items * row / sqrt((double)threads);
+        moved = 0.8 * items * row;
     }
     double seconds = moved * SECONDS_PER_BYTE_MOVED * (row < CACHE_BYTES ? CACHED_SHARE : 1);
     return (need){bytes, seconds + items * SECONDS_PER_ITEM, touched, 0};

@@ -78,7 +78,9 @@ typedef struct plan {
     plan_options options; /* borrows the caller's strings */
     knap_isa max_isa;     /* from KNAPBENCH_ISA */
     int64_t spare_memory;
-    double spare_rounds_until; /* on the monotonic clock, or 0; see run/pairs.h */
+    /* When spare rounds end, on the monotonic clock, or 0; and the time that they get even if other
+     * cells have run past that. See run/pairs.h. */
+    double spare_rounds_until, least_spare_seconds;
     /* While a shipped suite is added, PyTorch's solvers get no cells if it is not installed. The
      * context names them under NOT_INSTALLED_KEY. */
     bool omits_missing_solvers;

@@ -88,7 +88,11 @@ static bool run_turn(runner *worker, cell *entry, progress *meter, journal *log,
  * rounds may, since each pair meets its spell together and only their ratio counts. */
 static bool run_passes(runner *worker, const GPtrArray *contests, bool with_spare, progress *meter,
                        journal *log, GError **error) {
-    double deadline = runner_plan(worker)->spare_rounds_until;
+    const plan *work = runner_plan(worker);
+    double deadline =
+        with_spare && work->spare_rounds_until > 0
+            ? MAX(work->spare_rounds_until, monotonic_seconds() + work->least_spare_seconds)
+            : 0;
     for (bool ran = true; ran;) {
         ran = false;
         FOR_EACH(const contest, rivals, contests) {
