@@ -12,12 +12,14 @@
 /* In points. The first two are those of \documentclass[twocolumn]{article}; ACM's and IEEE's are
  * wider. */
 static const double COLUMN = 229, PAGE = 469;
+static const double ONE_COLUMN = 345;   /* of \documentclass{article} */
 static const double GAP = 7;            /* between columns */
 static const double LONGEST_WORD = 130; /* a longer one may be broken anywhere */
 static const double NARROWEST_PROSE = 100;
 
 enum {
     LINES_IN_FLOAT = 40,
+    LINES_FOR_NOTES = 4,   /* beyond those */
     FLOATS_IN_WAITING = 12 /* LaTeX stops when too many wait for a page */
 };
 
@@ -296,9 +298,16 @@ void write_latex(FILE *out, const table *sheet) {
         part = panel_from(&to, part.end);
         append_panel(&to, out, part);
     }
-    g_string_append(body, "\\raggedright\n");
     for (size_t i = 0; i < sheet->notes->len; i++) {
-        escape_latex(body, sheet->notes->pdata[i]);
+        g_autofree char *note = printable(sheet->notes->pdata[i]);
+        int lines = (int)ceil(printed_width(note) / (to.shape.wide ? ONE_COLUMN : COLUMN));
+        if (to.lines + lines > LINES_IN_FLOAT + LINES_FOR_NOTES) {
+            close_float(&to, out);
+            open_float(&to);
+        }
+        to.lines += lines;
+        g_string_append(body, "\\raggedright ");
+        escape_latex(body, note);
         g_string_append(body, "\\par\n");
     }
     close_float(&to, out);
