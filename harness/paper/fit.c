@@ -123,12 +123,13 @@ static void add_pairs(const fitting *fit, const dial *part, json_t *groups) {
 }
 
 static void add_repetitions(const fitting *fit, const dial *part, json_t *groups) {
-    double cut_to = part->use == WIDE_REPETITIONS ? 0 : 0.3;
+    double cut_to =
+        part->use == WIDE_REPETITIONS ? 5 : 0.3; /* seconds a round, for the slow ones */
     add_group(groups, part, "timing", "dp hirschberg hirschberg-simd core greedy",
               repeated(fit->repetitions, 10, 0));
     add_group(groups, part, "timing", "ilp", repeated(fit->repetitions, 3, cut_to));
     add_group(groups, part, "timing", "torch:dp torch:hirschberg torch:greedy torch:ilp",
-              repeated(fit->repetitions, cut_to ? 1 : 2, cut_to));
+              repeated(fit->repetitions, part->use == WIDE_REPETITIONS ? 3 : 1, cut_to));
 }
 
 static void add_groups(const fitting *fit, const dial *part, json_t *groups) {
