@@ -2,6 +2,7 @@ enable_language(CXX)
 set(CMAKE_CXX_STANDARD 17)
 find_package(benchmark 1.6.1 REQUIRED)
 find_package(ZLIB REQUIRED)
+find_package(SQLite3 3.35 REQUIRED)
 
 set(stamp ${CMAKE_CURRENT_BINARY_DIR}/build_stamp.h)
 add_custom_target(build_stamp BYPRODUCTS ${stamp}
@@ -23,7 +24,7 @@ list(FILTER sources EXCLUDE REGEX "/harness/(cli|tests|tests/[^/]*)/[^/]*$")
 add_library(harness STATIC ${sources})
 add_dependencies(harness build_stamp)
 target_include_directories(harness PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(harness PUBLIC generators knap_ilp benchmark::benchmark ZLIB::ZLIB)
+target_link_libraries(harness PUBLIC generators knap_ilp benchmark::benchmark ZLIB::ZLIB SQLite::SQLite3)
 if(NOT KNAP_SANITIZE)
   pkg_check_modules(JEMALLOC REQUIRED IMPORTED_TARGET jemalloc)
   # jemalloc replaces only some of C++'s operators. Behind the C++ library it replaces none, so a

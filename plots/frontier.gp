@@ -1,4 +1,5 @@
 # Recomputation against memory. Series 1 is the frontier; series 2, if there is one, is its knee.
+eval open_picture
 set title heading
 set xlabel "Memory budget"
 set ylabel "Runtime recomputed (% of all)"

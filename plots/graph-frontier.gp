@@ -1,4 +1,5 @@
 # Extra work against a training step's peak.
+eval open_picture
 stats data using 1:2 nooutput
 unit = bytes_unit(STATS_max_x)
 set title heading

@@ -1,4 +1,5 @@
 # The row kernel against a plain loop, by the row's size: speeds above, their ratio below.
+eval open_picture
 set multiplot layout 2, 1 margins 0.11, 0.97, 0.1, 0.92 spacing 0.04
 set logscale x 2
 set xrange [6000:largest * 1.4]

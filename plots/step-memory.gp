@@ -1,4 +1,5 @@
 # The memory that a training step holds, operation by operation, with the limit if there is one.
+eval open_picture
 stats data using 1:2 nooutput
 unit = bytes_unit(STATS_max_y)
 set title heading

@@ -82,9 +82,10 @@ static bool show(const request *asked, GError **error) {
         return false;
     }
     if (asked->out) {
-        g_autoptr(page) document = page_new("knapbench history", "Stored runs, commit by commit");
-        trends_describe(document, past);
-        return page_write(document, asked->out, "history", error) &&
+        g_autoptr(page) document =
+            page_new(asked->out, "knapbench history", "Stored runs, commit by commit");
+        trends_describe(document, past, SIZE_PAGE);
+        return page_write(document, "history", error) &&
                printf("%s/history.html\n", asked->out) > 0;
     }
     if (asked->json) {

@@ -6,6 +6,7 @@
 
 #include <argp.h>
 #include <inttypes.h>
+#include <jansson.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -64,6 +65,30 @@ static void append(char ***list, const char *text, bool split) {
     }
 }
 
+static void store_key(const option_row *row, const char *raw) {
+    json_t *object = *(json_t **)row->into;
+    g_autofree char *key = g_strdelimit(g_strdup(row->name), "-", '_');
+    g_autofree char *text = g_utf8_make_valid(raw ? raw : "", -1);
+    bool is_list = row->kind == OPTION_KEY_LIST;
+    g_auto(GStrv) parts =
+        g_strsplit(text, is_list ? "," : "=", !is_list ? 2 : !!strpbrk(text, "('"));
+    if (row->kind == OPTION_KEY) {
+        json_object_set_new(object, key, raw ? json_string(text) : json_true());
+        return;
+    }
+    if (!json_object_get(object, key)) {
+        json_object_set_new(object, key, is_list ? json_array() : json_object());
+    }
+    for (char **part = parts; is_list && *part; part++) {
+        json_array_append_new(json_object_get(object, key), json_string(g_strstrip(*part)));
+    }
+    if (!is_list &&
+        (g_strv_length(parts) != 2 ||
+         json_object_set_new(json_object_get(object, key), parts[0], json_string(parts[1])))) {
+        usage_error("--%s takes %s, not '%s'", row->name, row->value, text);
+    }
+}
+
 static void store(const option_row *row, const char *text) {
     g_autofree char *option = g_strconcat("--", row->name, NULL);
     g_autoptr(GError) error = NULL;
@@ -97,7 +122,7 @@ static error_t take(int key, char *text, struct argp_state *state) {
     const option_row *options = state->input;
     for (int i = 0; options && options[i].name; i++) {
         if (key == key_of(options, i)) {
-            store(&options[i], text);
+            (options[i].kind >= OPTION_KEY ? store_key : store)(&options[i], text);
             return 0;
         }
     }

@@ -14,7 +14,11 @@ typedef enum option_kind {
     OPTION_POSITIVE, /* double */
     OPTION_DURATION, /* double: "90s", "10m", "8h" or "2d" as seconds */
     OPTION_PERCENT,  /* double: "5" or "5%" as a share */
-    OPTION_BYTES     /* int64_t, above 0 */
+    OPTION_BYTES,    /* int64_t, above 0 */
+    /* json_t *, an object. These set the key of the option's name, with _ for -. */
+    OPTION_KEY,      /* to the text, or to true if the option takes none */
+    OPTION_KEY_LIST, /* A,B or the option repeated; an expression is not split */
+    OPTION_KEY_PAIRS /* an object, from NAME=TEXT */
 } option_kind;
 
 typedef struct option_row {

@@ -1,96 +1,95 @@
-#include "cli.h"
-#include "harness/base/escape.h"
-#include "harness/paper/paper.h"
-#include "harness/report/choice.h"
 #include "harness/tracking/trend_page.h"
+#include "viewing.h"
 
 #include <errno.h>
 #include <unistd.h>
 
 typedef struct arguments {
-    const char *run;
-    const char *out;
-    const char *history;
-    const char *width;
-    report_choice choice;
+    char **runs;
+    const char *out, *views, *history, *width;
+    char **solvers, **groups;
 } arguments;
 
 static const char doc[] =
-    "Turn a run into a page, tables and figures.\v"
-    "RUN is a run's folder or its results.json. Nothing is measured again. The output is "
-    "report.html, tables/NAME.{md,csv,tex}, figures/NAME.{svg,png,pdf,dat,gp} and, for an "
-    "audit, findings/NAME.py. The verdicts on the paper's claims, or else the solvers' "
-    "standings, go to standard output.\n\n"
+    "Turn runs into a page, tables and figures.\v" RUNS_HELP
+    "Nothing is measured again. The output is report.html, tables/NAME.{md,csv,tex}, "
+    "figures/NAME.{svg,png,pdf,dat,gp} and, for an audit, findings/NAME.py. The verdicts on the "
+    "paper's claims, or else the solvers' standings, go to standard output.\n\n"
     "Examples:\n"
     "  knapbench report results/latest\n"
-    "  knapbench report results/reference --out /tmp/reference\n"
-    "  knapbench report results/latest --solver dp,hirschberg --width 84mm --out paper";
+    "  knapbench report results/reference results/latest --out /tmp/both\n"
+    "  knapbench report results/latest --views paper.views.json --out paper";
 
-static char *output_folder(const arguments *given) {
-    if (given->out) {
-        return g_strdup(given->out);
+static char *output_folder(const arguments *given, const tidy *store) {
+    if (given->out || store->runs->len > 1) {
+        return g_strdup(given->out ? given->out : "report");
     }
-    bool is_folder = g_file_test(given->run, G_FILE_TEST_IS_DIR);
-    return is_folder ? g_strdup(given->run) : g_path_get_dirname(given->run);
+    const char *path = g_array_index(store->runs, named_run, 0).path;
+    return g_file_test(path, G_FILE_TEST_IS_DIR) ? g_strdup(path) : g_path_get_dirname(path);
 }
 
-static bool parse_width(const char *text, double *inches, GError **error) {
-    static const struct {
-        const char *name;
-        double in_an_inch;
-    } units[] = {{"in", 1}, {"cm", 2.54}, {"mm", 25.4}, {"pt", 72.27}};
-    *inches = g_str_equal(text, "column") ? FIGURE_COLUMN_WIDTH
-              : g_str_equal(text, "page") ? FIGURE_PAGE_WIDTH
-                                          : 0;
-    char *suffix = NULL;
-    double length = g_ascii_strtod(text, &suffix);
-    for (size_t i = 0; i < G_N_ELEMENTS(units); i++) {
-        if (g_str_equal(suffix + (*suffix == ' '), units[i].name)) {
-            *inches = length / units[i].in_an_inch;
+/* A view of the user's that draws nothing would leave its old files in a paper. */
+static void name_empty_views(const GPtrArray *views, const GArray *drawings) {
+    FOR_EACH(const view, asked, views) {
+        bool is_drawn = false;
+        FOR_EACH_VALUE(const drawing, made, drawings) {
+            is_drawn |= made->asked == asked;
         }
+        print_note(stderr, is_drawn ? NULL
+                                    : interned("knapbench: the view '%s' has nothing to show, so "
+                                               "its files are not written",
+                                               asked->name));
     }
-    return (*inches >= 3 && *inches <= 12) ||
-           fail(error,
-                "--width: '%s' is not column, page, or a length from 3in to 12in with its unit "
-                "(in, cm, mm or pt)",
-                text);
 }
 
-static void print_note(const char *note) {
-    if (note) {
-        g_autofree char *shown = printable(note);
-        printf("%s\n\n", shown);
+static void print_summary(const arguments *given, const tidy *store, const GArray *drawings) {
+    g_autofree char *summary = report_summary(drawings, cli_table_format());
+    fputs(summary, stdout);
+    g_autoptr(GPtrArray) remarks = report_remarks(store, false);
+    FOR_EACH(const char, remark, remarks) {
+        print_note(stdout, remark);
     }
+    FOR_EACH_VALUE(const drawing, made, drawings) {
+        print_note(stdout, given->views && made->notes ? interned("%s: %s", made->name, made->notes)
+                                                       : NULL);
+    }
+    fflush(stdout);
 }
 
 static bool report(const arguments *given, GError **error) {
-    double inches = 0;
-    if (!parse_width(given->width, &inches, error)) {
+    print_size usual;
+    g_autoptr(GPtrArray) views = g_ptr_array_new_with_free_func((GDestroyNotify)view_free);
+    if (!size_parse(given->width, &usual, error) ||
+        !(given->views ? views_read(given->views, views, error)
+                       : report_shipped_views(views, error))) {
         return false;
     }
-    g_autoptr(results) run = results_read_own(given->run, error);
-    if (!run || !choice_check(&given->choice, run, error)) {
+    g_autoptr(tidy) store = open_runs(given->runs, given->solvers, given->groups, stdout, error);
+    g_autoptr(GArray) drawings = drawings_new();
+    if (!store) {
         return false;
     }
-    g_autoptr(survey) all = survey_chosen(run, &given->choice);
-    g_autoptr(paper_survey) paper = paper_survey_new(all);
-    g_autoptr(page) document = report_page(all, &paper->extension);
-    if (given->history && !trend_section(document, given->history, error)) {
+    if (!report_draw(store, views, drawings, error)) {
+        g_prefix_error(error, "%s: ", given->views ? given->views : "plots");
         return false;
     }
-    page_print_width(document, inches);
-    g_autofree char *summary = report_summary(run, document, &paper->extension, cli_colour());
-    fputs(summary, stdout);
-    print_note(all->choice_note);
-    print_note(all->unrun_note);
-    fflush(stdout);
-
-    g_autofree char *folder = output_folder(given);
+    FOR_EACH_VALUE(const drawing, made, drawings) {
+        if (made->plot && !made->asked->size) {
+            figure_print_size(made->plot, usual);
+        }
+    }
+    if (given->views) {
+        name_empty_views(views, drawings);
+    }
+    print_summary(given, store, drawings);
+    g_autofree char *folder = output_folder(given, store);
     if (g_mkdir_with_parents(folder, 0777) != 0 || access(folder, W_OK) != 0) {
         return fail(error, "cannot write to %s: %s; choose another folder with --out", folder,
                     g_strerror(errno));
     }
-    if (!page_write(document, folder, "report", error)) {
+    g_autoptr(page) document = report_page(store, drawings, folder, !given->views);
+    if ((given->history && !trend_section(document, given->history, usual, error)) ||
+        !page_write(document, "report", error)) {
         return false;
     }
     g_autofree char *path = g_build_filename(folder, "report.html", NULL);
@@ -101,24 +100,25 @@ static bool report(const arguments *given, GError **error) {
 static exit_status run(int argc, char **argv) {
     arguments given = {.width = "column"};
     const option_row options[] = {
-        {OPTION("out", "DIR", TEXT, given.out, "Write the report here, not beside the results"),
+        {OPTION("out", "DIR", TEXT, given.out,
+                "Write the report here; by default beside one run, or in ./report for several"),
          .letter = 'o'},
+        {OPTION("views", "FILE", TEXT, given.views,
+                "Draw these tables and figures, in place of the usual ones")},
         {OPTION("history", "STORE", TEXT, given.history,
                 "Add trends from a 'knapbench history' store")},
-        {OPTION("solver", "A,B", NAMES, given.choice.solvers, "Show only these solvers")},
-        {OPTION("group", "G,H", NAMES, given.choice.groups, "Show only these groups")},
+        {OPTION("solver", "A,B", NAMES, given.solvers, "Show only these solvers")},
+        {OPTION("group", "G,H", NAMES, given.groups, "Show only these groups")},
         {OPTION("width", "WIDTH", TEXT, given.width,
-                "Of PDF and PNG figures: column (the default), page, or a length such as 3.3in or "
-                "84mm")},
+                "Of PDF and PNG figures: column (the default), page, slide, or a length such as "
+                "3.3in or 84mm")},
         {0}};
-    const char *hint =
-        "name the one folder that 'knapbench run' wrote; 'knapbench compare' takes two";
-    given.run = *options_parse(argc, argv, (usage){options, "RUN", 1, 1, hint, doc});
+    given.runs = options_parse(argc, argv, (usage){options, "RUN...", 1, -1, SOME_RUNS, doc});
     GError *error = NULL;
     bool done = report(&given, &error);
-    g_strfreev(given.choice.solvers);
-    g_strfreev(given.choice.groups);
+    g_strfreev(given.solvers);
+    g_strfreev(given.groups);
     return done ? EXIT_DONE : cli_report(error);
 }
 
-const command report_command = {"Turn a run into a page, tables and figures", run};
+const command report_command = {"Turn runs into a page, tables and figures", run};

@@ -17,9 +17,33 @@ const implementation implementations[IMPLEMENTATIONS] = {
     [PYTORCH] = {"PyTorch's code", "torch:dp", "torch:hirschberg", "torch:ilp", "torch:greedy"},
 };
 
-double system_share(const record *result) {
-    return is_timed(result) ? known(result->counters.system_seconds) / summarize_record(result).mean
-                            : NAN;
+bool is_answered(const record *result) {
+    return result && result->answer.has_answer && outcome_ran_to_end(result->status);
+}
+
+double known(double measurement) {
+    return measurement < 0 ? NAN : measurement;
+}
+
+ratio times_as_long(const record *result, const record *baseline) {
+    ratio times = median_ratio(summarize_record(result), summarize_record(baseline));
+    /* An outside solver's clock may be too coarse to see a solve. */
+    return isnormal(times.estimate) ? times : (ratio){NAN, NAN, NAN};
+}
+
+void tally_add(tally *figures, double figure, const record *where) {
+    if (isnan(figure)) {
+        return;
+    }
+    if (figures->count == 0 || figure < figures->least) {
+        figures->least = figure;
+        figures->least_at = where;
+    }
+    if (figures->count == 0 || figure > figures->most) {
+        figures->most = figure;
+        figures->most_at = where;
+    }
+    figures->count++;
 }
 
 double at_full_size(const record *result, int64_t size) {
@@ -109,13 +133,6 @@ bool is_far_wrong(const record *result) {
     return is_answered(result) &&
            ((!result->traits.is_heuristic && record_gap(result) > FAR_WRONG) ||
             (double)result->answer.weight > (1 + FAR_WRONG) * (double)result->spec.capacity);
-}
-
-int compare_problem_sizes(const void *left, const void *right) {
-    const cell_spec *a = &(*(const record *const *)left)->spec;
-    const cell_spec *b = &(*(const record *const *)right)->spec;
-    int order = (a->items > b->items) - (a->items < b->items);
-    return order ? order : (a->capacity > b->capacity) - (a->capacity < b->capacity);
 }
 
 const char *basis_words(const record *result) {

@@ -1,12 +1,27 @@
-/* What records say in the paper's terms. Its sections and verdicts both read them through these,
+/* What records say in the paper's terms. Its tables and verdicts both read them through these,
  * so that they agree. */
 #pragma once
 
-#include "harness/report/reading.h"
+#include "harness/records/timings.h"
 #include "paper.h"
 
-/* The share of its time that it spent in the kernel. */
-double system_share(const record *result);
+/* It ran to its end with an answer. The best set so far, at a limit, is not one. */
+bool is_answered(const record *result);
+/* NAN for a count or a mean that was not measured. */
+double known(double measurement);
+/* The ratio of median times; all NAN unless both are timed. */
+ratio times_as_long(const record *result, const record *baseline);
+
+/* The least and the most of some figures. Start from TALLY_EMPTY. */
+typedef struct tally {
+    int64_t count;
+    double least, most;
+    const record *least_at, *most_at;
+} tally;
+
+#define TALLY_EMPTY ((tally){.least = NAN, .most = NAN})
+/* Passes over a NAN. */
+void tally_add(tally *figures, double figure, const record *where);
 
 /* A size that follows the capacity, multiplied back to the paper's. */
 double at_full_size(const record *result, int64_t size);
@@ -36,8 +51,6 @@ bool is_timed_at_full_size(const paper_survey *all, const record *result,
                            const published_claim *claim);
 /* Its answer misses the optimum or the capacity by so much that its cost is not that of a solve. */
 bool is_far_wrong(const record *result);
-/* Of two `record **`: by items, then capacity. */
-int compare_problem_sizes(const void *left, const void *right);
 
 /* "our port, at 1/64" or "PyTorch's code, full size". */
 const char *basis_words(const record *result);

@@ -6,7 +6,7 @@ const char *const memory_kind_words[MEMORY_KINDS] = {[MEMORY_SMALL_PAGES] = "4 K
                                                      [MEMORY_HUGE_PAGES] = "huge pages",
                                                      [MEMORY_TOUCHED] = "touched memory"};
 
-pairing pairing_of(const contest_records *row, const implementation *code) {
+pairing pairing_of(const GPtrArray *row, const implementation *code) {
     const record *dp = contest_find(row, code->dp);
     const record *hirschberg = contest_find(row, code->hirschberg);
     size_t pairs = paired_rounds(hirschberg, dp);
@@ -19,9 +19,9 @@ pairing pairing_of(const contest_records *row, const implementation *code) {
 
 GArray *all_pairings(const paper_survey *all, const implementation *code) {
     GArray *found = g_array_new(false, false, sizeof(pairing));
-    const group *parts[] = {all->timing, all->speedup};
+    const GPtrArray *parts[] = {all->timing, all->speedup};
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
-        FOR_EACH(const contest_records, row, parts[i]->contests) {
+        FOR_EACH(const GPtrArray, row, parts[i]) {
             pairing both = pairing_of(row, code);
             g_array_append_vals(found, &both, both.dp != NULL);
         }

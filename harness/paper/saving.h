@@ -10,7 +10,7 @@ typedef struct pairing {
     size_t pairs; /* 0 where the rounds do not pair up, and the medians are compared */
 } pairing;
 
-pairing pairing_of(const contest_records *row, const implementation *code);
+pairing pairing_of(const GPtrArray *row, const implementation *code);
 /* Those of the timing and speedup groups, as an array of `pairing`. */
 GArray *all_pairings(const paper_survey *all, const implementation *code);
 

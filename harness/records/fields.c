@@ -4,29 +4,21 @@
 #include <math.h>
 #include <string.h>
 
-typedef enum field_kind {
-    TEXT,
-    COUNT,
-    REAL,
-    FLAG
-} field_kind;
-
-#define ROW(member, kind, name, role, pool, ...)                                                   \
-    {#name,       offsetof(record, member), sizeof(FIELD_##kind), kind, ROLE_##role,               \
-     POOL_##pool, .exports = __VA_ARGS__},
-#define SPEC_ROW(kind, name, ...) ROW(spec.name, kind, name, __VA_ARGS__)
-#define STATE_ROW(kind, name, ...) ROW(name, kind, name, __VA_ARGS__)
-#define ANSWER_ROW(kind, name, ...) ROW(answer.name, kind, name, __VA_ARGS__)
-#define COUNTER_ROW(kind, name, ...) ROW(counters.name, kind, name, __VA_ARGS__)
+#define ROW(member, kind, name, purpose, pooled, exported, ...)                                    \
+    {{#name, FIELD_IS_##kind, .role = ROLE_##purpose, __VA_ARGS__},                                \
+     offsetof(record, member),                                                                     \
+     sizeof(FIELD_##kind),                                                                         \
+     POOL_##pooled,                                                                                \
+     exported},
+#define SPEC_ROW(kind, name, ...) ROW(spec.name, kind, name, __VA_ARGS__, )
+#define STATE_ROW(kind, name, ...) ROW(name, kind, name, __VA_ARGS__, )
+#define ANSWER_ROW(kind, name, ...) ROW(answer.name, kind, name, __VA_ARGS__, )
+#define COUNTER_ROW(kind, name, ...) ROW(counters.name, kind, name, __VA_ARGS__, )
 static const struct field {
-    const char *key;
+    field_facts facts;
     size_t offset, size;
-    field_kind kind;
-    unsigned role;
     pooling pool;
     unsigned exports;
-    const char *heading;
-    unit shown_as;
 } fields[] = {SPEC_FIELDS(SPEC_ROW) STATE_FIELDS(STATE_ROW) ANSWER_FIELDS(ANSWER_ROW)
                   COUNTER_FIELDS(COUNTER_ROW)};
 
@@ -37,9 +29,9 @@ static const struct field {
 record *record_new(void) {
     record *result = g_new0(record, 1);
     FOR_EACH_FIELD(field) {
-        if (field->kind == COUNT) {
+        if (field->facts.kind == FIELD_IS_COUNT) {
             MEMBER(int64_t, result, field) = RECORD_UNKNOWN;
-        } else if (field->kind == REAL) {
+        } else if (field->facts.kind == FIELD_IS_REAL) {
             MEMBER(double, result, field) = NAN;
         }
     }
@@ -53,7 +45,7 @@ static void copy_field(record *result, const record *from, const struct field *f
 
 void record_take(record *result, const record *from, unsigned roles) {
     FOR_EACH_FIELD(field) {
-        if (field->role & roles) {
+        if (field->facts.role & roles) {
             copy_field(result, from, field);
         }
     }
@@ -62,18 +54,18 @@ void record_take(record *result, const record *from, unsigned roles) {
 
 /* NULL for a field that is not known. */
 static json_t *field_to_json(const record *result, const struct field *field) {
-    switch (field->kind) {
-    case TEXT:
+    switch (field->facts.kind) {
+    case FIELD_IS_TEXT:
         return json_string(MEMBER(char *, result, field));
-    case COUNT: {
+    case FIELD_IS_COUNT: {
         int64_t count = MEMBER(int64_t, result, field);
         return count == RECORD_UNKNOWN ? NULL : json_integer(count);
     }
-    case REAL: {
+    case FIELD_IS_REAL: {
         double real = MEMBER(double, result, field);
         return isnan(real) ? NULL : json_real(real);
     }
-    case FLAG:
+    case FIELD_IS_FLAG:
         return MEMBER(bool, result, field) ? json_true() : NULL;
     }
     return NULL;
@@ -82,8 +74,8 @@ static json_t *field_to_json(const record *result, const struct field *field) {
 json_t *record_fields(const record *result, unsigned mask) {
     json_t *object = json_object();
     FOR_EACH_FIELD(field) {
-        if ((field->role | field->exports) & mask) {
-            json_object_set_new(object, field->key, field_to_json(result, field));
+        if ((field->facts.role | field->exports) & mask) {
+            json_object_set_new(object, field->facts.key, field_to_json(result, field));
         }
     }
     return object;
@@ -112,7 +104,7 @@ void record_pool(record *fresh, const record *earlier) {
         }
         if (field->pool == POOL_KEPT) {
             copy_field(fresh, earlier, field);
-        } else if (field->kind == COUNT) {
+        } else if (field->facts.kind == FIELD_IS_COUNT) {
             MEMBER(int64_t, fresh, field) =
                 MAX(MEMBER(int64_t, fresh, field), MEMBER(int64_t, earlier, field));
         } else {
@@ -123,17 +115,17 @@ void record_pool(record *fresh, const record *earlier) {
 }
 
 static bool field_from_json(record *result, const struct field *field, const json_t *value) {
-    switch (field->kind) {
-    case TEXT:
+    switch (field->facts.kind) {
+    case FIELD_IS_TEXT:
         MEMBER(const char *, result, field) = intern(json_string_value(value));
         return json_is_string(value);
-    case COUNT:
+    case FIELD_IS_COUNT:
         MEMBER(int64_t, result, field) = json_integer_value(value);
         return json_is_integer(value);
-    case REAL:
+    case FIELD_IS_REAL:
         MEMBER(double, result, field) = json_number_value(value);
         return json_is_number(value);
-    case FLAG:
+    case FIELD_IS_FLAG:
         MEMBER(bool, result, field) = json_is_true(value);
         return json_is_boolean(value);
     }
@@ -143,9 +135,9 @@ static bool field_from_json(record *result, const struct field *field, const jso
 record *record_from_json(const json_t *object, GError **error) {
     g_autoptr(record) result = record_new();
     FOR_EACH_FIELD(field) {
-        const json_t *value = json_object_get(object, field->key);
+        const json_t *value = json_object_get(object, field->facts.key);
         if (value && !field_from_json(result, field, value)) {
-            fail(error, "\"%s\" has the wrong type", field->key);
+            fail(error, "\"%s\" has the wrong type", field->facts.key);
             return NULL;
         }
     }
@@ -172,19 +164,6 @@ record *record_from_json(const json_t *object, GError **error) {
     return g_steal_pointer(&result);
 }
 
-void counter_columns(table *sheet) {
-    FOR_EACH_FIELD(field) {
-        if (field->heading) {
-            table_add_column(sheet, field->heading, field->shown_as);
-        }
-    }
-}
-
-void counter_entries(table *sheet, const record *result) {
-    FOR_EACH_FIELD(field) {
-        if (field->heading) {
-            json_auto_t *value = field_to_json(result, field);
-            table_number(sheet, value ? json_number_value(value) : NAN);
-        }
-    }
+const field_facts *field_at(size_t index) {
+    return index < G_N_ELEMENTS(fields) ? &fields[index].facts : NULL;
 }

@@ -1,11 +1,11 @@
 /* Every stored field of a record, once. The structs of record.h, the JSON, the identity of a cell,
  * the pooling of rounds and the exports all follow from these rows:
  *
- *     FIELD(kind, name, role, how rounds pool it, where it is exported[, its column's heading,
- * unit])
+ *     FIELD(kind, name, role, how rounds pool it, where it is exported[, heading, unit])
  *
- * A name is also a JSON key that outside scripts rely on. A TEXT is interned, and is NULL where it
- * does not apply; a COUNT that is not known is RECORD_UNKNOWN, and a REAL is NAN. */
+ * A name is also a JSON key, and a column of the views, that outside scripts rely on. One that
+ * ends in "seconds" or "share", or has "bytes", needs no unit. A TEXT is interned, and is NULL
+ * where it does not apply; a COUNT that is not known is RECORD_UNKNOWN, and a REAL is NAN. */
 #pragma once
 
 /* Roles and exports are bits, so that one mask can choose several. */
@@ -46,8 +46,8 @@ typedef enum pooling {
     FIELD(TEXT, problem_class, NAME, LATEST, 0) /* see docs/bench.md */ \
     FIELD(TEXT, kind, PROBLEM, LATEST, 0) /* one of record.h's three */ \
     FIELD(TEXT, problem_digest, PROBLEM, LATEST, 0) \
-    FIELD(COUNT, items, PROBLEM, LATEST, IN_SAMPLES) \
-    FIELD(COUNT, capacity, PROBLEM, LATEST, IN_SAMPLES | IN_FINDING) \
+    FIELD(COUNT, items, PROBLEM, LATEST, IN_SAMPLES, "Items, n", UNIT_COUNT) \
+    FIELD(COUNT, capacity, PROBLEM, LATEST, IN_SAMPLES | IN_FINDING, "Capacity, W", UNIT_COUNT) \
     FIELD(COUNT, divisor, PROBLEM, LATEST, 0) /* of the capacity and the limit; 1 at full size */ \
     FIELD(COUNT, seed, PROBLEM, LATEST, 0) \
     FIELD(REAL, budget, PROBLEM, LATEST, 0) \
@@ -71,11 +71,11 @@ typedef enum pooling {
     FIELD(REAL, stop_below, METHOD, LATEST, 0) /* this and the next: see run/pairs.h */ \
     FIELD(REAL, stop_above, METHOD, LATEST, 0) \
     FIELD(FLAG, counts_instructions, METHOD, LATEST, 0) \
-    FIELD(COUNT, asked_memory_limit, METHOD, LATEST, 0) \
-    FIELD(REAL, time_limit, METHOD, LATEST, 0)
+    FIELD(COUNT, asked_memory_limit, METHOD, LATEST, 0, "Limit asked for", UNIT_BINARY) \
+    FIELD(REAL, time_limit, METHOD, LATEST, 0, "Time limit", UNIT_SECONDS)
 
 #define STATE_FIELDS(FIELD) \
-    FIELD(COUNT, memory_limit, PROGRESS, LATEST, 0) /* the one in force */ \
+    FIELD(COUNT, memory_limit, PROGRESS, LATEST, 0, "Limit in force", UNIT_BINARY) \
     FIELD(COUNT, finished_rounds, PROGRESS, LATEST, 0) \
     FIELD(COUNT, lost_rounds, PROGRESS, LATEST, 0) /* to damage in the journal */ \
     FIELD(FLAG, settled, PROGRESS, LATEST, 0) /* so its other rounds are not run */ \
@@ -97,7 +97,7 @@ typedef enum pooling {
     FIELD(COUNT, value, ANSWER, LATEST, IN_SAMPLES | IN_FINDING) \
     FIELD(COUNT, bound, ANSWER, LATEST, 0) /* the solver's own proven bound */ \
     FIELD(REAL, real_excess, ANSWER, LATEST, IN_SOLVE | IN_FINDING) /* see problem.h */ \
-    FIELD(REAL, extra_work, ANSWER, LATEST, 0) /* as a share of a step that recomputes nothing */ \
+    FIELD(REAL, extra_work, ANSWER, LATEST, 0, "Extra work", UNIT_PERCENT) /* over a step that recomputes nothing */ \
     FIELD(COUNT, random_recomputed, ANSWER, LATEST, 0) /* random operations that are not saved */
 
 /* docs/measuring.md defines each. Memory is of one solve; a MEAN is over the timed solves. */
@@ -107,7 +107,7 @@ typedef enum pooling {
     FIELD(COUNT, bytes_requested, COUNTER, LATEST, IN_SAMPLES | IN_SOLVE, "Requested", UNIT_BYTES) \
     FIELD(COUNT, bytes_allocated, COUNTER, LATEST, 0) /* the sum of its requests */ \
     FIELD(COUNT, bytes_refused, COUNTER, LATEST, IN_SOLVE) /* held, had it not been refused */ \
-    FIELD(COUNT, largest_block, COUNTER, LATEST, 0) /* the most asked for in one request */ \
+    FIELD(COUNT, largest_block, COUNTER, LATEST, 0, "Largest request", UNIT_BYTES) \
     FIELD(COUNT, jemalloc_allocated, COUNTER, LATEST, IN_SAMPLES, "jemalloc allocated", UNIT_BYTES) \
     FIELD(COUNT, jemalloc_active, COUNTER, LATEST, 0, "jemalloc active", UNIT_BYTES) \
     FIELD(COUNT, jemalloc_resident, COUNTER, LATEST, 0, "jemalloc resident", UNIT_BYTES) \
@@ -120,9 +120,9 @@ typedef enum pooling {
     FIELD(REAL, touch_seconds_per_gb, COUNTER, MEAN, 0) /* see touch.h */ \
     FIELD(REAL, yardstick_seconds, COUNTER, MEAN, 0) /* the machine's speed at the time */ \
     FIELD(REAL, round_trip_seconds, COUNTER, MEAN, 0) /* see clock_check.h */ \
-    FIELD(COUNT, least_peak, COUNTER, LATEST, 0) /* of a graph for which no plan fits */ \
-    FIELD(COUNT, step_peak, COUNTER, MOST, IN_SAMPLES) /* this and the next six: docs/training.md */ \
-    FIELD(COUNT, step_limit, COUNTER, KEPT, 0) \
+    FIELD(COUNT, least_peak, COUNTER, LATEST, 0, "Least peak", UNIT_BYTES) /* of a graph for which no plan fits */ \
+    FIELD(COUNT, step_peak, COUNTER, MOST, IN_SAMPLES, "Peak of the step", UNIT_BYTES) /* this and the next six: docs/training.md */ \
+    FIELD(COUNT, step_limit, COUNTER, KEPT, 0, "Limit of the step", UNIT_BYTES) \
     FIELD(REAL, paired_ratio, COUNTER, MEAN, 0) \
     FIELD(REAL, paired_ratio_low, COUNTER, MEAN, 0) \
     FIELD(REAL, paired_ratio_high, COUNTER, MEAN, 0) \

@@ -48,6 +48,28 @@ bool record_finished(const record *result) {
            (failed || result->settled || result->finished_rounds >= result->spec.planned_rounds);
 }
 
+const char *outcome_words(const record *result) {
+    static const char *const words[OUTCOME_COUNT] = {
+        [OUTCOME_OK] = "ok",
+        [OUTCOME_OUT_OF_MEMORY] = "out of memory",
+        [OUTCOME_TIMEOUT] = "timeout",
+        [OUTCOME_OVER_BUDGET] = "wrong: over budget",
+        [OUTCOME_SUBOPTIMAL] = "wrong: suboptimal",
+        [OUTCOME_CRASHED] = "crashed",
+        [OUTCOME_SKIPPED] = "skipped",
+        [OUTCOME_DISPUTED] = "contradicts the known optimum",
+    };
+    if (!record_finished(result) && result->samples->len == 0) {
+        return "not run yet";
+    }
+    bool too_small = result->status == OUTCOME_OUT_OF_MEMORY && result->machine_limited;
+    return too_small ? "machine too small" : words[result->status];
+}
+
+const char *role_of(const record *result) {
+    return result->spec.role ? result->spec.role : result->spec.group;
+}
+
 int64_t record_rounds_left(const record *result) {
     return record_finished(result) ? 0 : result->spec.planned_rounds - result->finished_rounds;
 }

@@ -5,7 +5,7 @@
 #include "generators/error.h"
 #include "harness/base/each.h"
 #include "harness/base/intern.h"
-#include "harness/render/table.h"
+#include "harness/render/format.h"
 #include "harness/stats/shift.h"
 #include "traits.h"
 
@@ -86,6 +86,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(record, record_free)
 /* Whether every planned round ran, or a failure or its pair ended the cell. A cell that has not
  * begun is `skipped`, with no finished rounds. */
 bool record_finished(const record *result);
+/* "ok", "wrong: over budget", "machine too small", "not run yet", ... */
+const char *outcome_words(const record *result);
+/* The role of its group, which is the group's name unless the suite states one. */
+const char *role_of(const record *result);
 int64_t record_rounds_left(const record *result);
 /* How far the answer is below the optimum, as a share of it. NAN if either is unknown, and for an
  * answer that only equals an unconfirmed optimum. */
@@ -104,9 +108,24 @@ void record_take(record *result, const record *from, unsigned roles);
 /* Makes `fresh`, the newest round, stand for the rounds of `earlier` too. */
 void record_pool(record *fresh, const record *earlier);
 
-/* The counters that have a heading, as columns and as one row's entries. */
-void counter_columns(table *sheet);
-void counter_entries(table *sheet, const record *result);
+typedef enum field_kind {
+    FIELD_IS_TEXT,
+    FIELD_IS_COUNT,
+    FIELD_IS_REAL,
+    FIELD_IS_FLAG
+} field_kind;
+
+/* What a table or a figure may know of a row of fields.h. */
+typedef struct field_facts {
+    const char *key;
+    field_kind kind;
+    unsigned role;
+    const char *heading; /* or NULL */
+    unit shown_as;
+} field_facts;
+
+/* NULL after the last. */
+const field_facts *field_at(size_t index);
 
 /* The known fields that have one of these roles or exports. */
 json_t *record_fields(const record *result, unsigned mask);

@@ -19,8 +19,8 @@ static bool needs_a_table(const knap_solver *solver) {
 
 /* Fixed, so that a solver looks the same in every run's figures. */
 static int colour_of(const char *solver) {
-    static const char *const coloured[] = {"dp",   "hirschberg", "hirschberg-simd",
-                                           "core", "greedy",     "ilp"};
+    static const char *const coloured[SOLVER_COLOURS] = {"dp",   "hirschberg", "hirschberg-simd",
+                                                         "core", "greedy",     "ilp"};
     for (size_t i = 0; i < G_N_ELEMENTS(coloured); i++) {
         if (g_str_equal(solver, coloured[i])) {
             return (int)i + 1;
@@ -71,14 +71,18 @@ static const struct {
 } flags[] = {FLAG(follows_capacity), FLAG(is_built_in), FLAG(is_pytorch),    FLAG(rounds_sizes),
              FLAG(is_heuristic),     FLAG(is_default),  FLAG(plans_for_peak)};
 
-void traits_store(json_t *context, const char *solver, solver_traits traits) {
+json_t *traits_to_json(solver_traits traits) {
     json_t *stored =
         json_pack("{ss* si}", "pytorch_function", traits.pytorch_function, "colour", traits.colour);
     for (size_t i = 0; i < G_N_ELEMENTS(flags); i++) {
         json_object_set_new(stored, flags[i].key,
                             json_boolean(G_STRUCT_MEMBER(bool, &traits, flags[i].offset)));
     }
-    json_auto_t *update = json_pack("{s{so}}", "solvers", solver, stored);
+    return stored;
+}
+
+void traits_store(json_t *context, const char *solver, solver_traits traits) {
+    json_auto_t *update = json_pack("{s{so}}", "solvers", solver, traits_to_json(traits));
     json_object_update_recursive(context, update);
 }
 

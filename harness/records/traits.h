@@ -4,6 +4,8 @@
 #include <jansson.h>
 #include <stdbool.h>
 
+#define SOLVER_COLOURS 6
+
 typedef struct solver_traits {
     bool follows_capacity; /* its time and memory do: it is a table solver */
     bool is_built_in;
@@ -13,7 +15,7 @@ typedef struct solver_traits {
     bool plans_for_peak;          /* of a real training step, and not for a budget */
     bool is_default;              /* the one that others are compared with */
     const char *pytorch_function; /* that it is, or is a port of; interned, or NULL */
-    int colour;                   /* a solid style of plots/style.gp; 0 if it has none of its own */
+    int colour;                   /* from 1 to SOLVER_COLOURS; 0 if it has none of its own */
 } solver_traits;
 
 /* Of a solver that we ship; all zero for any other. */
@@ -21,6 +23,7 @@ solver_traits traits_by_name(const char *solver);
 /* The same for the share that it may fall short by, which old records do not state. */
 double precision_by_name(const char *solver);
 
+json_t *traits_to_json(solver_traits traits);
 /* Keeps them in a run's context, under "solvers". */
 void traits_store(json_t *context, const char *solver, solver_traits traits);
 /* Whatever the context lacks is as traits_by_name() gives it. */

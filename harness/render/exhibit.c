@@ -12,8 +12,11 @@ void exhibit_print(const table *sheet, table_format format) {
 
 bool exhibit_save(const table *sheet, const figure *plot, const char *folder, GError **error) {
     const char *name = figure_name(plot);
-    bool saved = table_save(sheet, folder, name, error) && figure_save(plot, folder, error) &&
-                 figure_draw(plot, folder, error);
+    g_autoptr(GError) undrawn = NULL;
+    g_autoptr(GPtrArray) drawn = figure_render(plot, saved_pictures, &undrawn);
+    bool saved = table_save(sheet, folder, name, error) &&
+                 figure_save(plot, drawn, folder, error) &&
+                 (drawn || fail(error, "%s", undrawn->message));
     if (saved) {
         g_autofree char *shown = printable(folder);
         fprintf(stderr, "Wrote %s/%s.{svg,png,pdf,csv,md,tex}\n", shown, name);

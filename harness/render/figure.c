@@ -4,9 +4,11 @@
 #include "harness/base/build.h"
 #include "harness/base/escape.h"
 #include "harness/base/files.h"
+#include "harness/base/intern.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
+#include <jansson.h>
 #include <math.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -21,11 +23,11 @@ struct figure {
     char *script;
     GString *data;
     GString *variables;
+    json_t *lengths; /* of each array, by its name */
     int series_count;
-    int tic_count;
     char *next_label; /* of a series that has no rows yet */
     int next_style;
-    double print_width;
+    print_size printed;
 };
 
 figure *figure_new(const char *name, const char *script, const char *columns) {
@@ -34,7 +36,8 @@ figure *figure_new(const char *name, const char *script, const char *columns) {
                      .script = g_strdup(script),
                      .data = g_string_new(NULL),
                      .variables = g_string_new(NULL),
-                     .print_width = FIGURE_PAGE_WIDTH};
+                     .lengths = json_object(),
+                     .printed = SIZE_PAGE};
     g_string_printf(plot->data, "# %s\n", columns);
     return plot;
 }
@@ -47,6 +50,7 @@ void figure_free(figure *plot) {
     g_free(plot->script);
     g_string_free(plot->data, true);
     g_string_free(plot->variables, true);
+    json_decref(plot->lengths);
     g_free(plot->next_label);
     g_free(plot);
 }
@@ -97,7 +101,7 @@ static void set_text(figure *plot, const char *variable, const char *text,
     g_autofree char *elsewhere = fit(drawable);
     g_string_append_printf(plot->variables, "%s = ", variable);
     if (!g_str_equal(in_svg, elsewhere)) {
-        g_string_append(plot->variables, "picture eq \"svg\" ? ");
+        g_string_append(plot->variables, "is_svg ? ");
         escape_gnuplot(plot->variables, in_svg);
         g_string_append(plot->variables, " : ");
     }
@@ -118,6 +122,24 @@ void figure_number(figure *plot, const char *variable, double value) {
     }
 }
 
+static const char *next_element(figure *plot, const char *array) {
+    json_int_t length = json_integer_value(json_object_get(plot->lengths, array)) + 1;
+    json_object_set_new(plot->lengths, array, json_integer(length));
+    return interned("%s[%d]", array, (int)length);
+}
+
+void figure_push_number(figure *plot, const char *array, double value) {
+    figure_number(plot, next_element(plot, array), value);
+}
+
+void figure_push_text(figure *plot, const char *array, const char *text) {
+    set_text(plot, next_element(plot, array), text, shorten);
+}
+
+void figure_flag(figure *plot, const char *variable, bool is_set) {
+    g_string_append_printf(plot->variables, "%s = %d\n", variable, is_set);
+}
+
 void figure_series(figure *plot, const char *label, int style) {
     g_free(plot->next_label);
     plot->next_label = g_strdup(label);
@@ -127,9 +149,9 @@ void figure_series(figure *plot, const char *label, int style) {
 static void begin_series(figure *plot) {
     g_autofree char *label = g_steal_pointer(&plot->next_label);
     int number = ++plot->series_count;
-    g_autofree char *title = g_strdup_printf("titles[%d]", number);
-    set_text(plot, title, label, shorten);
-    g_string_append_printf(plot->variables, "styles[%d] = %d\n", number, plot->next_style);
+    figure_push_text(plot, "titles", label);
+    g_string_append_printf(plot->variables, "%s = %d\n", next_element(plot, "styles"),
+                           plot->next_style);
     g_string_append_printf(plot->data, "%s# series %d: ", number > 1 ? "\n\n" : "", number);
     escape_terminal(plot->data, label);
     g_string_append_c(plot->data, '\n');
@@ -150,13 +172,8 @@ void figure_row(figure *plot, const double *values, size_t count) {
     g_string_append_c(plot->data, '\n');
 }
 
-void figure_tic(figure *plot, const char *label) {
-    g_autofree char *variable = g_strdup_printf("tics[%d]", ++plot->tic_count);
-    set_text(plot, variable, label, shorten);
-}
-
-void figure_print_width(figure *plot, double inches) {
-    plot->print_width = inches;
+void figure_print_size(figure *plot, print_size size) {
+    plot->printed = size;
 }
 
 const char *figure_name(const figure *plot) {
@@ -178,97 +195,137 @@ static bool append_script(GString *out, const char *script, GError **error) {
     return true;
 }
 
-enum {
-    PICTURES = 3,
-    LAST_BYTES = 16 /* of a picture, which hold its end mark */
-};
+const char *const saved_pictures[] = {"svg", "png", "pdf", NULL};
 
-/* In the order of the script. */
-static const struct {
-    const char *extension, *end_mark;
-} pictures[PICTURES] = {{"svg", "</svg>"}, {"png", "IEND"}, {"pdf", "%%EOF"}};
-
-static void remove_pictures(const figure *plot, const char *folder) {
-    for (size_t i = 0; i < PICTURES; i++) {
-        g_autofree char *path =
-            g_strdup_printf("%s/%s.%s", folder, plot->name, pictures[i].extension);
-        g_unlink(path);
-    }
-}
-
-bool figure_save(const figure *plot, const char *folder, GError **error) {
+static char *script_of(const figure *plot, GError **error) {
     g_autoptr(GString) script = g_string_new(NULL);
-    g_string_printf(
+    g_string_printf(script,
+                    "# Run `gnuplot %s.gp` beside %s.dat to draw the SVG, PNG and PDF.\n"
+                    "set encoding utf8\nname = \"%s\"\n"
+                    "data = exists(\"data_path\") ? data_path : name.\".dat\"\n"
+                    "# Of the PNG and PDF, in inches. A height of 0 follows the contents.\n"
+                    "print_width = real(%g)\nprint_height = real(%g)\nprint_zoom = real(%g)\n"
+                    "series = %d\n",
+                    plot->name, plot->name, plot->name, plot->printed.width, plot->printed.height,
+                    plot->printed.zoom, plot->series_count);
+    const char *array = NULL;
+    json_t *length = NULL;
+    json_object_foreach(plot->lengths, array, length) {
+        g_string_append_printf(script, "array %s[%d]\n", array, (int)json_integer_value(length));
+    }
+    g_string_append_printf(
         script,
-        "# Run `gnuplot %s.gp` beside %s.dat to draw the SVG, PNG and PDF.\n"
-        "set encoding utf8\nname = \"%s\"\ndata = name.\".dat\"\n"
-        "print_width = real(%g) # of the PNG and PDF, in inches\nseries = %d\ntic_count = %d\n"
-        "array titles[series]\narray styles[series]\narray tics[tic_count + 1]\n"
-        "\ndo for [picture in \"svg png pdf\"] {\nwidth = 6.4\nheight = 4.0\n"
-        "narrow_height = 2.4\nhas_key = 1\n%s",
-        plot->name, plot->name, plot->name, plot->print_width, plot->series_count, plot->tic_count,
+        "\ndo for [picture in exists(\"pictures\") ? pictures : \"svg png pdf\"] {\n"
+        "is_svg = strstrt(picture, \"svg\") > 0\nheight = 4.0\n%s",
         plot->variables->str);
     if (!append_script(script, "style", error) || !append_script(script, plot->script, error)) {
-        return false;
+        return NULL;
     }
     g_string_append(script, "\nunset output\n}\n");
-    remove_pictures(plot, folder);
-    return file_save(folder, plot->name, "dat", plot->data->str, error) &&
-           file_save(folder, plot->name, "gp", script->str, error);
+    return g_string_free(g_steal_pointer(&script), false);
 }
 
-/* `drafts` are the paths to draw into. */
-static bool run_gnuplot(const figure *plot, const char *folder, char **drafts, GError **error) {
-    g_autofree char *outputs =
-        g_strdup_printf("outputs = '%s %s %s'", drafts[0], drafts[1], drafts[2]);
-    g_autofree char *script = g_strconcat(plot->name, ".gp", NULL);
-    char *command[] = {"gnuplot", "--default-settings", "-e", outputs, script, NULL};
+bool figure_save(const figure *plot, const GPtrArray *drawn, const char *folder, GError **error) {
+    g_autofree char *script = script_of(plot, error);
+    bool saved = script && file_save(folder, plot->name, "dat", plot->data->str, error) &&
+                 file_save(folder, plot->name, "gp", script, error);
+    for (size_t i = 0; saved && saved_pictures[i]; i++) {
+        g_autofree char *path = g_strdup_printf("%s/%s.%s", folder, plot->name, saved_pictures[i]);
+        if (drawn) {
+            saved = picture_write(drawn->pdata[i], path, error);
+        } else {
+            g_unlink(path);
+        }
+    }
+    return saved;
+}
+
+bool picture_write(GBytes *picture, const char *path, GError **error) {
+    return file_write_bytes(path, g_bytes_get_data(picture, NULL), g_bytes_get_size(picture),
+                            error);
+}
+
+/* gnuplot does not notice a write that fails, so its files are in memory. Returns a path to a new
+ * one, whose descriptor joins `files`. */
+static const char *in_memory(GArray *files, const char *text) {
+    int file = memfd_create("figure", MFD_CLOEXEC);
+    if (file < 0 || write(file, text, strlen(text)) < 0) {
+        return "/nonexistent";
+    }
+    g_array_append_val(files, file);
+    return interned("/proc/%d/fd/%d", getpid(), file);
+}
+
+static void close_file(void *file) {
+    close(*(int *)file);
+}
+
+static bool run_gnuplot(const figure *plot, const char *settings, const char *script,
+                        GError **error) {
+    const char *command[] = {"gnuplot", "--default-settings", "-e", settings, script, NULL};
     g_autofree char *complaint = NULL;
     g_autoptr(GError) cause = NULL;
     int status = 0;
-    if (!g_spawn_sync(folder, command, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL, NULL,
-                      NULL, NULL, &complaint, &status, &cause)) {
+    if (!g_spawn_sync(NULL, (char **)command, NULL,
+                      G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL, NULL,
+                      &complaint, &status, &cause)) {
         return fail(error, "cannot draw figures without gnuplot (on Debian, gnuplot-nox): %s",
                     cause->message);
     }
     if (!g_spawn_check_wait_status(status, &cause)) {
-        return fail(error, "gnuplot could not draw %s/%s: %s", folder, script,
-                    *g_strstrip(complaint) ? complaint : cause->message);
+        const char *last_line = strrchr(g_strstrip(complaint), '\n');
+        return fail(error, "gnuplot could not draw %s: %s", plot->name,
+                    last_line    ? last_line + 1
+                    : *complaint ? complaint
+                                 : cause->message);
     }
     return true;
 }
 
-static bool keep_picture(const char *draft, const char *path, const char *end_mark,
-                         GError **error) {
+static GBytes *whole_picture(const char *draft, const char *picture, GError **error) {
+    enum {
+        LAST_BYTES = 16 /* of a picture, which hold its end mark */
+    };
+    const char *end_mark = strstr(picture, "svg")        ? "</svg>"
+                           : g_str_equal(picture, "png") ? "IEND"
+                                                         : "%%EOF";
     g_autofree char *bytes = NULL;
     size_t length = 0;
     if (!g_file_get_contents(draft, &bytes, &length, error)) {
-        return false;
+        return NULL;
     }
-    bool is_whole = length >= LAST_BYTES &&
-                    memmem(bytes + length - LAST_BYTES, LAST_BYTES, end_mark, strlen(end_mark));
-    return is_whole ? file_write_bytes(path, bytes, length, error)
-                    : fail(error, "cannot write %s: gnuplot did not draw all of it", path);
+    if (length < LAST_BYTES ||
+        !memmem(bytes + length - LAST_BYTES, LAST_BYTES, end_mark, strlen(end_mark))) {
+        fail(error, "gnuplot did not draw all of a picture (%s)", picture);
+        return NULL;
+    }
+    return g_bytes_new_take(g_steal_pointer(&bytes), length);
 }
 
-/* gnuplot does not notice a write that fails, so it draws into memory. */
-bool figure_draw(const figure *plot, const char *folder, GError **error) {
-    int memory[PICTURES];
-    g_auto(GStrv) drafts = g_new0(char *, PICTURES + 1);
-    bool drawn = true;
-    for (size_t i = 0; i < PICTURES; i++) {
-        memory[i] = memfd_create("picture", MFD_CLOEXEC);
-        drafts[i] = g_strdup_printf("/proc/%d/fd/%d", getpid(), memory[i]);
-        drawn = drawn && (memory[i] >= 0 || fail(error, "cannot draw: %s", g_strerror(errno)));
+GPtrArray *figure_render(const figure *plot, const char *const *pictures, GError **error) {
+    g_autofree char *script = script_of(plot, error);
+    g_autoptr(GArray) files = g_array_new(false, false, sizeof(int));
+    g_array_set_clear_func(files, close_file);
+    g_autoptr(GPtrArray) drafts = g_ptr_array_new();
+    g_autofree char *names = g_strjoinv(" ", (char **)pictures);
+    g_autoptr(GString) settings = g_string_new(NULL);
+    g_string_printf(settings, "data_path = '%s'; pictures = '%s'; outputs = '",
+                    in_memory(files, plot->data->str), names);
+    for (const char *const *picture = pictures; *picture; picture++) {
+        g_ptr_array_add(drafts, (char *)in_memory(files, ""));
+        g_string_append_printf(settings, " %s", (char *)drafts->pdata[drafts->len - 1]);
     }
-    drawn = drawn && run_gnuplot(plot, folder, drafts, error);
-    for (size_t i = 0; i < PICTURES; i++) {
-        g_autofree char *path =
-            g_strdup_printf("%s/%s.%s", folder, plot->name, pictures[i].extension);
-        drawn = drawn && keep_picture(drafts[i], path, pictures[i].end_mark, error);
-        if (memory[i] >= 0) {
-            close(memory[i]);
+    g_string_append(settings, "'; drawn_count = 0");
+    if (!script || !run_gnuplot(plot, settings->str, in_memory(files, script), error)) {
+        return NULL;
+    }
+    g_autoptr(GPtrArray) drawn = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+    for (guint i = 0; i < drafts->len; i++) {
+        GBytes *bytes = whole_picture(drafts->pdata[i], pictures[i], error);
+        if (!bytes) {
+            return NULL;
         }
+        g_ptr_array_add(drawn, bytes);
     }
-    return drawn;
+    return g_steal_pointer(&drawn);
 }

@@ -5,16 +5,14 @@
  *   data                the data file; series i is `index i-1`
  *   series              how many series there are
  *   titles[i], styles[i]  each one's label and line style, from 1
- *   tic_count, tics[i]  labels for an axis. Plot them with ytic(), as plots/problems.gp does:
- *                       `set ytics` reads a label with a % as a format, and cuts it short
  *   width, height       in inches
  *   narrow              whether the picture is too narrow for a key at its side
- * So the usual plot is
+ * It begins its picture with `eval open_picture`, and the usual plot is then
  *   plot for [i=1:series] data index i-1 using 1:2 with linespoints ls styles[i] title titles[i]
  */
 #pragma once
 
-#include "generators/error.h"
+#include "size.h"
 
 typedef struct figure figure;
 
@@ -31,23 +29,28 @@ void figure_series(figure *plot, const char *label, int style);
 void figure_row(figure *plot, const double *values, size_t count);
 #define FIGURE_ROW(plot, ...)                                                                      \
     figure_row(plot, (double[]){__VA_ARGS__}, G_N_ELEMENTS(((double[]){__VA_ARGS__})))
-void figure_tic(figure *plot, const char *label);
 
-/* Set a variable for the script. `width` and `height` are 6.4 and 4 unless they are set. A narrow
- * picture is `narrow_height` high, 2.4, plus room for a key below unless `has_key` is 0. */
+/* Set a variable for the script. `height` is 4 unless it is set. */
 void figure_number(figure *plot, const char *variable, double value);
+void figure_flag(figure *plot, const char *variable, bool is_set);
 void figure_text(figure *plot, const char *variable, const char *text);
+/* Add to the end of an array. `set ytics` reads a label with a % as a format and cuts it short, so
+ * such a text is for `set label` or ytic(). */
+void figure_push_number(figure *plot, const char *array, double value);
+void figure_push_text(figure *plot, const char *array, const char *text);
 
-/* In inches: a column of a two-column article, and both columns. */
-#define FIGURE_COLUMN_WIDTH 3.2
-#define FIGURE_PAGE_WIDTH 6.4
-/* The width of the PNG and PDF, whose text keeps its size. The SVG is for a screen. */
-void figure_print_width(figure *plot, double inches);
+/* Of the PNG and PDF: SIZE_PAGE unless it is set. The SVG is for a screen. */
+void figure_print_size(figure *plot, print_size size);
 
 const char *figure_name(const figure *plot);
 bool figure_is_empty(const figure *plot);
 
-/* Writes the data and the script, and removes pictures that an earlier script drew. */
-bool figure_save(const figure *plot, const char *folder, GError **error);
-/* Runs gnuplot on what figure_save() wrote. */
-bool figure_draw(const figure *plot, const char *folder, GError **error);
+/* The GBytes of each picture, up to a NULL: "svg", "png", "pdf", "phone.svg", or "print.svg" for
+ * one at the size of the PDF. NULL on error. */
+GPtrArray *figure_render(const figure *plot, const char *const *pictures, GError **error);
+bool picture_write(GBytes *picture, const char *path, GError **error);
+
+/* Writes the data, the script, and `drawn`, which starts with these pictures. If that is NULL, it
+ * removes those that an earlier script drew. */
+extern const char *const saved_pictures[];
+bool figure_save(const figure *plot, const GPtrArray *drawn, const char *folder, GError **error);

@@ -74,11 +74,11 @@ formatted format_bytes(double bytes) {
 
 formatted format_binary(double bytes) {
     const char *units[] = {" B", " KiB", " MiB", " GiB", " TiB"};
-    size_t unit = 0;
-    for (; unit + 1 < G_N_ELEMENTS(units) && fabs(bytes) >= 1024; unit++) {
+    size_t power = 0;
+    for (; power + 1 < G_N_ELEMENTS(units) && fabs(bytes) >= 1024; power++) {
         bytes /= 1024;
     }
-    return with_suffix(bytes, units[unit]);
+    return with_suffix(bytes, units[power]);
 }
 
 formatted format_percent(double share) {
@@ -92,6 +92,36 @@ formatted format_change(double share) {
 
 formatted format_ratio(double ratio) {
     return with_suffix(ratio, "×");
+}
+
+formatted format_in(unit shown_as, double value) {
+    static formatted (*const formats[UNIT_RATIO + 1])(double) = {
+        [UNIT_SECONDS] = format_seconds, [UNIT_BYTES] = format_bytes,
+        [UNIT_BINARY] = format_binary,   [UNIT_PERCENT] = format_percent,
+        [UNIT_CHANGE] = format_change,   [UNIT_RATIO] = format_ratio,
+    };
+    if (shown_as == UNIT_COUNT && fabs(value) < 0x1p63) {
+        return format_count(llround(value));
+    }
+    return formats[shown_as] ? formats[shown_as](value) : format_number(value);
+}
+
+formatted format_range(unit shown_as, double least, double most) {
+    formatted from = format_in(shown_as, least);
+    formatted to = format_in(shown_as, most);
+    return g_str_equal(from.text, to.text) ? from : print("%s to %s", from.text, to.text);
+}
+
+const char *const unit_names[] = {"text",   "prose",   "count",  "number", "seconds", "bytes",
+                                  "binary", "percent", "change", "ratio",  NULL};
+
+unit unit_named(const char *name) {
+    for (unit each = 0; unit_names[each]; each++) {
+        if (g_strcmp0(name, unit_names[each]) == 0) {
+            return each;
+        }
+    }
+    return UNIT_NUMBER;
 }
 
 formatted format_unrounded(double number) {

@@ -1,76 +1,21 @@
 #include "page.h"
 
-#include "harness/base/each.h"
+#include "harness/base/build.h"
 #include "harness/base/escape.h"
 #include "harness/base/files.h"
-#include "stylesheet.h"
 
 enum {
     MOST_ROWS_UNFOLDED = 60
 };
 
-typedef struct placed_figure {
-    figure *plot;
-    char *caption;
-    size_t offset; /* in the body */
-} placed_figure;
-
-typedef struct listing {
-    char *name;
-    char *code;
-} listing;
-
 struct page {
-    char *title;
-    char *subtitle;
-    GString *contents; /* links to the sections */
+    char *folder, *tables, *figures, *findings;
+    GString *head; /* up to the links to the sections */
     GString *body;
     int section_count;
-    GPtrArray *tables;
-    GArray *figures;
-    GArray *listings;
+    bool in_folded_section;
+    GError *unwritten, *undrawn; /* the first failure of each kind */
 };
-
-static void clear_figure(void *element) {
-    placed_figure *placed = element;
-    figure_free(placed->plot);
-    g_free(placed->caption);
-}
-
-static void clear_listing(void *element) {
-    g_free(((listing *)element)->name);
-    g_free(((listing *)element)->code);
-}
-
-page *page_new(const char *title, const char *subtitle) {
-    page *document = g_new(page, 1);
-    *document = (page){
-        .title = g_strdup(title),
-        .subtitle = g_strdup(subtitle),
-        .contents = g_string_new(NULL),
-        .body = g_string_new(NULL),
-        .tables = g_ptr_array_new_with_free_func((GDestroyNotify)table_free),
-        .figures = g_array_new(false, false, sizeof(placed_figure)),
-        .listings = g_array_new(false, false, sizeof(listing)),
-    };
-    g_array_set_clear_func(document->figures, clear_figure);
-    g_array_set_clear_func(document->listings, clear_listing);
-    return document;
-}
-
-void page_free(page *document) {
-    if (!document) {
-        return;
-    }
-    g_free(document->title);
-    g_free(document->subtitle);
-    g_string_free(document->contents, true);
-    g_string_free(document->body, true);
-    g_ptr_array_unref(document->tables);
-    g_array_unref(document->figures);
-    g_array_unref(document->listings);
-    g_free(document);
-}
 
 static void append_text(GString *out, const char *open, const char *text, const char *close) {
     g_string_append(out, open);
@@ -78,27 +23,62 @@ static void append_text(GString *out, const char *open, const char *text, const 
     g_string_append(out, close);
 }
 
-void page_section(page *document, const char *title) {
+page *page_new(const char *folder, const char *title, const char *subtitle) {
+    page *document = g_new(page, 1);
+    *document = (page){
+        .folder = g_strdup(folder),
+        .tables = g_build_filename(folder, "tables", NULL),
+        .figures = g_build_filename(folder, "figures", NULL),
+        .findings = g_build_filename(folder, "findings", NULL),
+        .head = g_string_new(
+            "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
+            "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"),
+        .body = g_string_new(NULL),
+    };
+    g_autofree char *path = data_path("plots/page.css");
+    g_autofree char *stylesheet = NULL;
+    g_file_get_contents(path, &stylesheet, NULL, &document->unwritten);
+    append_text(document->head, "<title>", title, "</title>\n");
+    g_string_append_printf(document->head, "<style>\n%s</style>\n</head>\n<body>\n",
+                           stylesheet ? stylesheet : "");
+    append_text(document->head, "<h1>", title, "</h1>\n");
+    append_text(document->head, "<p class=\"subtitle\">", subtitle, "</p>\n<nav>\n");
+    return document;
+}
+
+void page_free(page *document) {
+    if (document) {
+        g_free(document->folder);
+        g_free(document->tables);
+        g_free(document->figures);
+        g_free(document->findings);
+        g_string_free(document->head, true);
+        g_string_free(document->body, true);
+        g_clear_error(&document->unwritten);
+        g_clear_error(&document->undrawn);
+        g_free(document);
+    }
+}
+
+void page_section(page *document, const char *title, bool is_folded) {
+    g_string_append(document->body, document->in_folded_section ? "</details>\n" : "");
+    document->in_folded_section = is_folded;
+    if (is_folded) {
+        append_text(document->body, "<details class=\"section\"><summary>", title, "</summary>\n");
+        return;
+    }
     int number = ++document->section_count;
-    g_string_append_printf(document->contents, "<a href=\"#section-%d\"", number);
-    append_text(document->contents, ">", title, "</a>\n");
+    g_string_append_printf(document->head, "<a href=\"#section-%d\"", number);
+    append_text(document->head, ">", title, "</a>\n");
     g_string_append_printf(document->body, "<h2 id=\"section-%d\"", number);
     append_text(document->body, ">", title, "</h2>\n");
 }
 
-void page_paragraph(page *document, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
+void page_paragraph(page *document, const char *text) {
     append_text(document->body, "<p>", text, "</p>\n");
 }
 
-void page_warning(page *document, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
+void page_warning(page *document, const char *text) {
     append_text(document->body, "<p class=\"warning\">", text, "</p>\n");
 }
 
@@ -107,55 +87,61 @@ static void append_file_names(GString *out, const char *folder, const char *name
     g_string_append_printf(out, "<p class=\"files\">%s/%s.%s</p>\n", folder, name, extensions);
 }
 
-/* False if it was empty. */
-static bool keep_table(page *document, table *sheet) {
-    if (table_rows(sheet) == 0) {
-        table_free(sheet);
-        return false;
-    }
-    g_ptr_array_add(document->tables, sheet);
-    return true;
-}
-
-static void add_table(page *document, table *sheet, bool folded) {
-    if (!keep_table(document, sheet)) {
+void page_table(page *document, const table *sheet, table_showing how) {
+    if (table_rows(sheet) == 0 || document->unwritten) {
         return;
     }
-    if (folded) {
-        append_text(document->body, "<details><summary>", sheet->title, "</summary>\n");
+    if (how == SHOW_CSV) {
+        g_autofree char *csv = table_write(sheet, TABLE_CSV);
+        file_save(document->tables, sheet->name, "csv", csv, &document->unwritten);
+        return;
     }
-    g_autofree char *html = table_write(sheet, TABLE_HTML);
-    g_string_append(document->body, html);
+    table_save(sheet, document->tables, sheet->name, &document->unwritten);
+    bool is_folded =
+        how == SHOW_FOLDED || (how == SHOW_OPEN && table_rows(sheet) > MOST_ROWS_UNFOLDED);
+    if (is_folded) {
+        append_text(document->body, "<details><summary>", sheet->title ? sheet->title : sheet->name,
+                    "</summary>\n");
+    }
+    g_autofree char *html = how == SHOW_FILES ? NULL : table_write(sheet, TABLE_HTML);
+    g_string_append(document->body, html ? html : "");
     append_file_names(document->body, "tables", sheet->name, "{md,csv,tex}");
-    g_string_append(document->body, folded ? "</details>\n" : "");
+    g_string_append(document->body, is_folded ? "</details>\n" : "");
 }
 
-void page_table(page *document, table *sheet) {
-    add_table(document, sheet, table_rows(sheet) > MOST_ROWS_UNFOLDED);
+/* As an image, the SVG can run no script and its ids cannot clash with another figure's. */
+static void append_image(GString *out, GBytes *svg) {
+    g_autofree char *encoded = g_base64_encode(g_bytes_get_data(svg, NULL), g_bytes_get_size(svg));
+    g_string_append_printf(out, "\"data:image/svg+xml;base64,%s\">\n", encoded);
 }
 
-void page_folded_table(page *document, table *sheet) {
-    add_table(document, sheet, true);
-}
-
-void page_attach_table(page *document, table *sheet) {
-    if (keep_table(document, sheet)) {
-        append_file_names(document->body, "tables", sheet->name, "{md,csv,tex}");
-    }
-}
-
-void page_figure(page *document, figure *plot, const char *caption) {
-    if (figure_is_empty(plot)) {
-        figure_free(plot);
+void page_figure(page *document, const figure *plot, const char *caption) {
+    if (figure_is_empty(plot) || document->unwritten) {
         return;
     }
-    placed_figure placed = {plot, g_strdup(caption), document->body->len};
-    g_array_append_val(document->figures, placed);
+    g_autoptr(GPtrArray) drawn =
+        figure_render(plot, (const char *[]){"svg", "png", "pdf", "phone.svg", NULL},
+                      document->undrawn ? NULL : &document->undrawn);
+    figure_save(plot, drawn, document->figures, &document->unwritten);
+    g_string_append(document->body, "<figure>");
+    if (drawn) {
+        g_string_append(document->body, "<picture><source media=\"(max-width: 540px)\" srcset=");
+        append_image(document->body, drawn->pdata[drawn->len - 1]);
+        append_text(document->body, "<img alt=\"", caption, "\" src=");
+        append_image(document->body, drawn->pdata[0]);
+        g_string_append(document->body, "</picture>");
+    } else {
+        page_warning(document,
+                     "gnuplot did not draw this figure. Its data and script were written.");
+    }
+    append_text(document->body, "<figcaption>", caption, "</figcaption></figure>\n");
+    append_file_names(document->body, "figures", figure_name(plot), "{svg,png,pdf,dat,gp}");
 }
 
 void page_listing(page *document, const char *name, const char *title, const char *code) {
-    listing kept = {g_strdup(name), g_strdup(code)};
-    g_array_append_val(document->listings, kept);
+    if (!document->unwritten) {
+        file_save(document->findings, name, "py", code, &document->unwritten);
+    }
     append_text(document->body, "<details><summary>", title, "</summary>\n<pre>");
     escape_html_preformatted(document->body, code);
     g_string_append(document->body, "</pre>\n");
@@ -163,107 +149,15 @@ void page_listing(page *document, const char *name, const char *title, const cha
     g_string_append(document->body, "</details>\n");
 }
 
-void page_print_width(page *document, double inches) {
-    FOR_EACH_VALUE(const placed_figure, placed, document->figures) {
-        figure_print_width(placed->plot, inches);
+bool page_write(page *document, const char *name, GError **error) {
+    if (document->unwritten) {
+        return fail(error, "%s", document->unwritten->message);
     }
-}
-
-const GPtrArray *page_tables(const page *document) {
-    return document->tables;
-}
-
-const table *page_find_table(const page *document, const char *name) {
-    FOR_EACH(const table, sheet, document->tables) {
-        if (g_str_equal(sheet->name, name)) {
-            return sheet;
-        }
-    }
-    return NULL;
-}
-
-static bool save_attachments(const page *document, const char *folder, GError **error) {
-    g_autofree char *tables = g_build_filename(folder, "tables", NULL);
-    g_autofree char *figures = g_build_filename(folder, "figures", NULL);
-    g_autofree char *findings = g_build_filename(folder, "findings", NULL);
-    bool saved = true;
-    FOR_EACH(const table, sheet, document->tables) {
-        saved = saved && table_save(sheet, tables, sheet->name, error);
-    }
-    FOR_EACH_VALUE(const placed_figure, placed, document->figures) {
-        saved = saved && figure_save(placed->plot, figures, error);
-    }
-    FOR_EACH_VALUE(const listing, each, document->listings) {
-        saved = saved && file_save(findings, each->name, "py", each->code, error);
-    }
-    return saved;
-}
-
-/* As an image, the SVG can run no script and its ids cannot clash with another figure's. */
-static bool append_picture(GString *out, const placed_figure *placed, const char *folder) {
-    g_autofree char *figures = g_build_filename(folder, "figures", NULL);
-    g_autofree char *path = g_strdup_printf("%s/%s.svg", figures, figure_name(placed->plot));
-    g_autofree char *svg = NULL;
-    size_t size = 0;
-    if (!g_file_get_contents(path, &svg, &size, NULL)) {
-        return false;
-    }
-    g_autofree char *encoded = g_base64_encode((const unsigned char *)svg, size);
-    append_text(out, "<img alt=\"", placed->caption, "\"");
-    g_string_append_printf(out, " src=\"data:image/svg+xml;base64,%s\">\n", encoded);
-    return true;
-}
-
-static void append_figure(GString *out, const placed_figure *placed, const char *folder) {
-    g_string_append(out, "<figure>");
-    if (!append_picture(out, placed, folder)) {
-        g_string_append(out, "<p class=\"warning\">gnuplot did not draw this figure. Its data and "
-                             "script were written.</p>\n");
-    }
-    append_text(out, "<figcaption>", placed->caption, "</figcaption></figure>\n");
-    append_file_names(out, "figures", figure_name(placed->plot), "{svg,png,pdf,dat,gp}");
-}
-
-typedef struct printing {
-    const page *document;
-    const char *folder;
-} printing;
-
-static void print_page(FILE *out, const void *subject) {
-    const printing *job = subject;
-    const page *document = job->document;
-    g_autoptr(GString) html =
-        g_string_new("<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
-                     "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n");
-    append_text(html, "<title>", document->title, "</title>\n");
-    g_string_append_printf(html, "<style>\n%s</style>\n</head>\n<body>\n", stylesheet);
-    append_text(html, "<h1>", document->title, "</h1>\n");
-    append_text(html, "<p class=\"subtitle\">", document->subtitle, "</p>\n");
-    g_string_append_printf(html, "<nav>\n%s</nav>\n<main>\n", document->contents->str);
-    fputs(html->str, out);
-    size_t copied = 0;
-    FOR_EACH_VALUE(const placed_figure, placed, document->figures) {
-        fwrite(document->body->str + copied, 1, placed->offset - copied, out);
-        copied = placed->offset;
-        append_figure(g_string_truncate(html, 0), placed, job->folder);
-        fputs(html->str, out);
-    }
-    fputs(document->body->str + copied, out);
-    fputs("</main>\n</body>\n</html>\n", out);
-}
-
-bool page_write(const page *document, const char *folder, const char *name, GError **error) {
-    g_autoptr(GError) undrawn = NULL;
-    if (!save_attachments(document, folder, error)) {
-        return false;
-    }
-    g_autofree char *figures = g_build_filename(folder, "figures", NULL);
-    FOR_EACH_VALUE(const placed_figure, placed, document->figures) {
-        figure_draw(placed->plot, figures, undrawn ? NULL : &undrawn);
-    }
-    if (!file_print(folder, name, "html", print_page, &(printing){document, folder}, error)) {
-        return false;
-    }
-    return !undrawn || fail(error, "%s\n%s/%s.html, its tables and the figures' data were written",
-                            undrawn->message, folder, name);
+    g_autofree char *html = g_strconcat(
+        document->head->str, "</nav>\n<main>\n", document->body->str,
+        document->in_folded_section ? "</details>\n" : "", "</main>\n</body>\n</html>\n", NULL);
+    return file_save(document->folder, name, "html", html, error) &&
+           (!document->undrawn ||
+            fail(error, "%s\n%s/%s.html, its tables and the figures' data were written",
+                 document->undrawn->message, document->folder, name));
 }

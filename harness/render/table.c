@@ -34,7 +34,6 @@ void table_free(table *sheet) {
     g_array_unref(sheet->columns);
     g_array_unref(sheet->entries);
     g_ptr_array_unref(sheet->notes);
-    table_free(sheet->for_scripts);
     g_free(sheet);
 }
 

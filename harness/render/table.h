@@ -2,23 +2,11 @@
  * starts when the last is full. All text is plain, and is escaped when it is written. */
 #pragma once
 
+#include "format.h"
+
 #include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
-
-/* How a column's numbers are shown; see format.h. CSV has them unrounded, in seconds and bytes. */
-typedef enum unit {
-    UNIT_TEXT,
-    UNIT_PROSE, /* sentences, which may wrap */
-    UNIT_COUNT,
-    UNIT_NUMBER,
-    UNIT_SECONDS,
-    UNIT_BYTES,
-    UNIT_BINARY,
-    UNIT_PERCENT, /* given as a share: 0.074 */
-    UNIT_CHANGE,  /* the same, with its sign */
-    UNIT_RATIO
-} unit;
 
 /* Colour in HTML and on a terminal. The words must say the same without it. */
 typedef enum tone {
@@ -41,14 +29,20 @@ typedef struct table_entry {
     tone tone;
 } table_entry;
 
+typedef struct latex_options {
+    const char *label; /* interned; NULL for tab:NAME */
+    double width;      /* that it must fit, in inches; 0 for one column if it can, or else two */
+    bool is_bare;      /* one tabular, with no float around it */
+} latex_options;
+
 typedef struct table {
     char *name;  /* of its files: lower-case letters, digits and hyphens */
     char *title; /* or NULL */
     GArray *columns;
     GArray *entries;
     GPtrArray *notes;
-    size_t key_columns;        /* the first ones, which say what a row is: 1 unless it is set */
-    struct table *for_scripts; /* owned, and written as the CSV in place of this one; or NULL */
+    size_t key_columns; /* the first ones, which say what a row is: 1 unless it is set */
+    latex_options latex;
 } table;
 
 table *table_new(const char *name, const char *title);
@@ -92,7 +86,7 @@ typedef enum table_format {
     TABLE_HTML
 } table_format;
 
-/* The caller frees the text. */
-char *table_write(const table *sheet, table_format format);
+/* Only CSV keeps a column that is empty. The caller frees the text. */
+char *table_write(const table *whole, table_format format);
 /* Writes FOLDER/NAME.md, .csv and .tex. */
 bool table_save(const table *sheet, const char *folder, const char *name, GError **error);

@@ -4,7 +4,9 @@
  * too tall for a page goes on in further floats. */
 #include "table_latex.h"
 
+#include "harness/base/each.h"
 #include "harness/base/escape.h"
+#include "harness/base/intern.h"
 
 #include <math.h>
 #include <string.h>
@@ -12,7 +14,9 @@
 /* In points. The first two are those of \documentclass[twocolumn]{article}; ACM's and IEEE's are
  * wider. */
 static const double COLUMN = 229, PAGE = 469;
-static const double ONE_COLUMN = 345;   /* of \documentclass{article} */
+static const double ONE_COLUMN = 345; /* of \documentclass{article} */
+static const double WIDE_FLOAT = 400; /* a width that is asked for above this takes both columns */
+static const double INCH = 72.27, EM = 8.5;
 static const double GAP = 7;            /* between columns */
 static const double LONGEST_WORD = 130; /* a longer one may be broken anywhere */
 static const double NARROWEST_PROSE = 100;
@@ -102,6 +106,8 @@ typedef struct writer {
     layout shape;
     double *widths;
     GString *out;
+    double widest; /* that a panel may be */
+    const char *label;
     int floats;
     int lines; /* in the open float */
 } writer;
@@ -114,7 +120,9 @@ static void choose_layout(writer *to) {
             to->widths[column] = column_width(to->sheet, column, to->shape);
             total += to->widths[column] + GAP;
         }
-        if (total <= (to->shape.wide ? PAGE : COLUMN)) {
+        bool is_set = to->sheet->latex.width > 0;
+        to->shape.wide = is_set ? to->widest > WIDE_FLOAT : to->shape.wide;
+        if (total <= (is_set || to->shape.wide ? to->widest : COLUMN)) {
             return;
         }
     }
@@ -133,7 +141,7 @@ static panel panel_from(const writer *to, size_t first) {
     panel part = {first, 0};
     for (double total = -GAP; part.end < to->sheet->columns->len; part.end++) {
         total += is_in_panel(to, part, part.end) ? to->widths[part.end] + GAP : 0;
-        if (total > PAGE && part.end > MAX(first, to->sheet->key_columns)) {
+        if (total > to->widest && part.end > MAX(first, to->sheet->key_columns)) {
             break;
         }
     }
@@ -169,8 +177,8 @@ static int append_entry(const writer *to, GString *out, size_t row, size_t colum
         escape_latex(out, lines[0]);
         return 1;
     }
-    g_string_append_printf(out, "\\parbox[%c]{%.0fpt}{\\ragged%s\\strut ", row ? 't' : 'b', width,
-                           table_is_numeric(to->sheet, column) ? "left" : "right");
+    g_string_append_printf(out, "\\parbox[%c]{%.2fem}{\\ragged%s\\strut ", row ? 't' : 'b',
+                           width / EM, table_is_numeric(to->sheet, column) ? "left" : "right");
     int count = 0;
     for (char **line = lines; *line; line++) {
         g_string_append(out, line == lines ? "" : "\\\\ ");
@@ -196,8 +204,7 @@ static int append_row(const writer *to, GString *out, panel part, size_t row) {
 }
 
 static void open_tabular(writer *to, panel part) {
-    /* In this box, a table that is wider than the text reaches into both margins. */
-    g_string_append(to->out, "\\makebox[\\linewidth]{%\n\\begin{tabular}{@{}");
+    g_string_append(to->out, "\\begin{tabular}{@{}");
     for (size_t column = 0; column < part.end; column++) {
         if (is_in_panel(to, part, column)) {
             g_string_append_c(to->out, table_is_numeric(to->sheet, column) ? 'r' : 'l');
@@ -214,17 +221,17 @@ static void close_tabular(writer *to) {
 
 /* pdfLaTeX stops at a character that it has no glyph for. This makes it print the code point,
  * and changes nothing where the engine or a package knows the character. */
-static void append_glyph_fallbacks(FILE *out, const char *latex) {
+static void append_glyph_fallbacks(GString *out, const char *latex) {
     /* Without T1 fonts, an ogonek is dropped and a letter such as a thorn is a question mark. */
-    fputs("\\def\\TextSymbolUnavailable#1{\\ifx#1\\k\\else?\\fi}\n", out);
+    g_string_append(out, "\\def\\TextSymbolUnavailable#1{\\ifx#1\\k\\else?\\fi}%\n");
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     for (const char *at = latex; *at; at = g_utf8_next_char(at)) {
         gunichar character = g_utf8_get_char(at);
         if (character > 0xff && g_hash_table_add(seen, GUINT_TO_POINTER(character))) {
-            fprintf(
-                out,
-                "\\expandafter\\providecommand\\csname u8:\\detokenize{%.*s}\\endcsname{[U+%X]}\n",
-                (int)(g_utf8_next_char(at) - at), at, character);
+            g_string_append_printf(out,
+                                   "\\expandafter\\providecommand\\csname "
+                                   "u8:\\detokenize{%.*s}\\endcsname{[U+%X]}%%\n",
+                                   (int)(g_utf8_next_char(at) - at), at, character);
         }
     }
 }
@@ -235,9 +242,9 @@ static void open_float(writer *to) {
         /* The list of tables is outside this float, where the fallbacks do not reach. */
         g_string_append_printf(to->out, "\\caption[%s]{", sheet->name);
         escape_latex(to->out, sheet->title ? sheet->title : "");
-        g_string_append_printf(to->out, "}\n\\label{tab:%s}\n", sheet->name);
+        g_string_append_printf(to->out, "}\n\\label{%s}\n", to->label);
     } else {
-        g_string_append_printf(to->out, "\\tablename~\\ref{tab:%s}, continued\\par\n", sheet->name);
+        g_string_append_printf(to->out, "\\tablename~\\ref{%s}, continued\\par\n", to->label);
     }
     g_string_append_printf(
         to->out, "\\fontsize{8}{9.5}\\selectfont\\setlength\\tabcolsep{%gpt}\\smallskip\n",
@@ -245,24 +252,27 @@ static void open_float(writer *to) {
     to->lines = 0;
 }
 
-/* Moves what has been written to `file`, as one float. */
-static void close_float(writer *to, FILE *file) {
-    const char *kind = to->shape.wide ? "table*" : "table";
-    fprintf(file,
-            "\\begin{%s}\n\\centering\n"
-            "\\providecommand\\toprule{\\hline}\\providecommand\\midrule{\\hline}"
-            "\\providecommand\\bottomrule{\\hline}\n",
-            kind);
+/* Moves what has been written to `file`, after what it needs. */
+static void flush(writer *to, GString *file) {
+    g_string_append(file, "\\providecommand\\toprule{\\hline}\\providecommand\\midrule{\\hline}"
+                          "\\providecommand\\bottomrule{\\hline}%\n");
     /* As text, these two would come from a bitmap font, which publishers refuse. */
     g_string_replace(to->out, "µ", "$\\mu$", 0);
     g_string_replace(to->out, "×", "$\\times$", 0);
     append_glyph_fallbacks(file, to->out->str);
-    fprintf(file, "%s\\end{%s}\n%s", to->out->str, kind,
-            to->floats % FLOATS_IN_WAITING ? "" : "\\clearpage\n");
+    g_string_append(file, to->out->str);
     g_string_truncate(to->out, 0);
 }
 
-static void append_panel(writer *to, FILE *file, panel part) {
+static void close_float(writer *to, GString *file) {
+    const char *kind = to->shape.wide ? "table*" : "table";
+    g_string_append_printf(file, "\\begin{%s}\n\\centering\n", kind);
+    flush(to, file);
+    g_string_append_printf(file, "\\end{%s}\n%s", kind,
+                           to->floats % FLOATS_IN_WAITING ? "" : "\\clearpage\n");
+}
+
+static void append_panel(writer *to, GString *file, panel part) {
     bool is_open = false;
     for (size_t row = 1; row <= table_rows(to->sheet); row++) {
         g_autoptr(GString) text = g_string_new(NULL);
@@ -276,6 +286,8 @@ static void append_panel(writer *to, FILE *file, panel part) {
             is_open = false;
         }
         if (!is_open) {
+            /* In this box, a table that is wider than the text reaches into both margins. */
+            g_string_append(to->out, "\\makebox[\\linewidth]{%\n");
             open_tabular(to, part);
             is_open = true;
         }
@@ -287,12 +299,42 @@ static void append_panel(writer *to, FILE *file, panel part) {
     }
 }
 
-void write_latex(FILE *out, const table *sheet) {
+/* It takes the document's type size, and may stand inside a box. Its notes are comments. */
+static void write_bare(writer *to, GString *file) {
+    panel whole = {0, to->sheet->columns->len};
+    open_tabular(to, whole);
+    for (size_t row = 1; row <= table_rows(to->sheet); row++) {
+        append_row(to, to->out, whole, row);
+    }
+    g_string_append(to->out, "\\bottomrule\n\\end{tabular}%\n");
+    flush(to, file);
+    FOR_EACH(const char, note, to->sheet->notes) {
+        g_autofree char *line = printable(note);
+        g_string_append_printf(file, "%% %s\n", line);
+    }
+}
+
+void write_latex(GString *out, const table *sheet) {
     g_autofree double *widths = g_new0(double, sheet->columns->len);
     g_autoptr(GString) body = g_string_new(NULL);
-    writer to = {.sheet = sheet, .widths = widths, .out = body};
+    writer to = {.sheet = sheet,
+                 .widths = widths,
+                 .out = body,
+                 .widest = sheet->latex.width > 0 ? sheet->latex.width * INCH : PAGE,
+                 .label =
+                     sheet->latex.label ? sheet->latex.label : interned("tab:%s", sheet->name)};
     choose_layout(&to);
-    fputs("% Best with the packages booktabs and [T1]fontenc.\n", out);
+    g_string_append(out, "% Best with the packages booktabs and [T1]fontenc.\n");
+    if (sheet->latex.is_bare) {
+        write_bare(&to, out);
+        return;
+    }
+    /* Beamer has no table*. */
+    g_string_append(
+        out, to.shape.wide
+                 ? "\\ifdefined\\framesubtitle\\expandafter\\let\\csname table*\\endcsname\\table"
+                   "\\expandafter\\let\\csname endtable*\\endcsname\\endtable\\fi\n"
+                 : "");
     open_float(&to);
     for (panel part = {0}; part.end < sheet->columns->len;) {
         part = panel_from(&to, part.end);

@@ -2,7 +2,5 @@
 
 #include "table.h"
 
-#include <stdio.h>
-
 /* A float at a time, since a long table takes megabytes. */
-void write_latex(FILE *out, const table *sheet);
+void write_latex(GString *out, const table *sheet);

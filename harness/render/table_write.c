@@ -10,20 +10,12 @@
 
 typedef void escaper(GString *out, const char *text);
 
-static bool has_interval(const table_entry *entry) {
-    return !isnan(entry->low) && !isnan(entry->high);
+static bool is_empty(const table_entry *entry) {
+    return isnan(entry->value) && !(entry->text && *entry->text);
 }
 
-static formatted format_in(unit shown_as, double value) {
-    static formatted (*const formats[UNIT_RATIO + 1])(double) = {
-        [UNIT_SECONDS] = format_seconds, [UNIT_BYTES] = format_bytes,
-        [UNIT_BINARY] = format_binary,   [UNIT_PERCENT] = format_percent,
-        [UNIT_CHANGE] = format_change,   [UNIT_RATIO] = format_ratio,
-    };
-    if (shown_as == UNIT_COUNT && fabs(value) < 0x1p63) {
-        return format_count(llround(value));
-    }
-    return formats[shown_as] ? formats[shown_as](value) : format_number(value);
+static bool has_interval(const table_entry *entry) {
+    return !isnan(entry->low) && !isnan(entry->high);
 }
 
 /* "[1.2, 1.4]" after "1.3 ms": the ends drop a unit that both share with the value. */
@@ -218,15 +210,21 @@ static void write_csv(GString *out, const table *sheet) {
 static void open_html_entry(GString *out, const char *tag, unit shown_as, tone shade) {
     static const char *const tones[] = {"", " good", " bad", " muted"};
     const char *kind = shown_as == UNIT_TEXT ? "text" : shown_as == UNIT_PROSE ? "prose" : "num";
-    g_string_append_printf(out, "<%s class=\"%s%s\">", tag, kind, tones[shade]);
+    g_string_append_printf(out, "<%s class=\"%s%s\"", tag, kind, tones[shade]);
 }
 
+/* On a phone, each row of a short table is a card, whose entries repeat their headings. */
 static void write_html(GString *out, const table *sheet) {
+    enum {
+        MOST_CARDS = 60
+    };
+    bool has_cards = table_rows(sheet) <= MOST_CARDS;
     append_between(out, "<h3>", escape_html, sheet->title, "</h3>\n");
-    g_string_append(out, "<div class=\"scroll\" tabindex=\"0\"><table>\n<thead><tr>");
+    g_string_append_printf(out, "<div class=\"scroll%s\" tabindex=\"0\"><table>\n<thead><tr>",
+                           has_cards ? " cards" : "");
     for (size_t column = 0; column < sheet->columns->len; column++) {
         open_html_entry(out, "th", table_column_at(sheet, column)->unit, TONE_PLAIN);
-        append_between(out, "", escape_html, table_column_at(sheet, column)->heading, "</th>");
+        append_between(out, ">", escape_html, table_column_at(sheet, column)->heading, "</th>");
     }
     g_string_append(out, "</tr></thead>\n<tbody>\n");
     for (size_t row = 0; row < table_rows(sheet); row++) {
@@ -234,6 +232,12 @@ static void write_html(GString *out, const table *sheet) {
         for (size_t column = 0; column < sheet->columns->len; column++) {
             open_html_entry(out, "td", table_column_at(sheet, column)->unit,
                             table_entry_at(sheet, row, column)->tone);
+            append_between(out, " data-heading=\"", escape_html,
+                           has_cards && !is_empty(table_entry_at(sheet, row, column))
+                               ? table_column_at(sheet, column)->heading
+                               : NULL,
+                           "\"");
+            g_string_append_c(out, '>');
             append_entry(out, sheet, row, column, escape_html, " <small>", "</small>");
             g_string_append(out, "</td>");
         }
@@ -243,16 +247,38 @@ static void write_html(GString *out, const table *sheet) {
     append_notes(out, sheet, "<p class=\"note\">", escape_html, "</p>\n");
 }
 
-typedef struct formatted_table {
-    const table *sheet;
-    table_format format;
-} formatted_table;
+static bool is_empty_column(const table *sheet, size_t column) {
+    bool all_empty = table_rows(sheet) > 0 && column > 0;
+    for (size_t row = 0; all_empty && row < table_rows(sheet); row++) {
+        all_empty = is_empty(table_entry_at(sheet, row, column));
+    }
+    return all_empty;
+}
 
-static void print_table(FILE *file, const void *subject) {
-    const table *sheet = ((const formatted_table *)subject)->sheet;
-    const table_format format = ((const formatted_table *)subject)->format;
-    g_assert(sheet->entries->len == table_rows(sheet) * sheet->columns->len);
-    g_autoptr(GString) out = g_string_new(NULL);
+/* It borrows from `sheet`, and keeps its columns and entries in the two arrays. */
+static table without_empty_columns(const table *sheet, GArray *columns, GArray *entries) {
+    table shown = *sheet;
+    g_autofree bool *is_kept = g_new(bool, sheet->columns->len);
+    for (size_t column = 0; column < sheet->columns->len; column++) {
+        is_kept[column] = !is_empty_column(sheet, column);
+        g_array_append_vals(columns, table_column_at(sheet, column), is_kept[column]);
+        shown.key_columns -= column < sheet->key_columns && !is_kept[column];
+    }
+    for (size_t i = 0; i < sheet->entries->len; i++) {
+        g_array_append_vals(entries, table_entry_at(sheet, 0, i), is_kept[i % sheet->columns->len]);
+    }
+    shown.columns = columns;
+    shown.entries = entries;
+    return shown;
+}
+
+char *table_write(const table *whole, table_format format) {
+    g_assert(whole->entries->len == table_rows(whole) * whole->columns->len);
+    g_autoptr(GArray) columns = g_array_new(false, false, sizeof(table_column));
+    g_autoptr(GArray) entries = g_array_new(false, false, sizeof(table_entry));
+    const table shown = without_empty_columns(whole, columns, entries);
+    const table *sheet = &shown;
+    GString *out = g_string_new(NULL);
     switch (format) {
     case TABLE_TERMINAL:
     case TABLE_TERMINAL_COLOUR:
@@ -262,26 +288,16 @@ static void print_table(FILE *file, const void *subject) {
         write_markdown(out, sheet);
         break;
     case TABLE_CSV:
-        write_csv(out, sheet->for_scripts ? sheet->for_scripts : sheet);
+        write_csv(out, whole);
         break;
     case TABLE_LATEX:
-        write_latex(file, sheet);
+        write_latex(out, sheet);
         break;
     case TABLE_HTML:
         write_html(out, sheet);
         break;
     }
-    fputs(out->str, file);
-}
-
-char *table_write(const table *sheet, table_format format) {
-    char *text = NULL;
-    size_t length = 0;
-    FILE *out = open_memstream(&text, &length);
-    g_assert(out);
-    print_table(out, &(formatted_table){sheet, format});
-    fclose(out);
-    return text;
+    return g_string_free(out, false);
 }
 
 bool table_save(const table *sheet, const char *folder, const char *name, GError **error) {
@@ -291,8 +307,8 @@ bool table_save(const table *sheet, const char *folder, const char *name, GError
     } files[] = {{TABLE_MARKDOWN, "md"}, {TABLE_CSV, "csv"}, {TABLE_LATEX, "tex"}};
     bool saved = true;
     for (size_t i = 0; saved && i < G_N_ELEMENTS(files); i++) {
-        saved = file_print(folder, name, files[i].extension, print_table,
-                           &(formatted_table){sheet, files[i].format}, error);
+        g_autofree char *text = table_write(sheet, files[i].format);
+        saved = file_save(folder, name, files[i].extension, text, error);
     }
     return saved;
 }

@@ -1,6 +1,6 @@
 /* A finding of the audit as a Python program. It needs nothing from the report to run. */
+#include "finding_python.h"
 #include "harness/base/escape.h"
-#include "sections.h"
 
 #include <inttypes.h>
 

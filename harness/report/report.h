@@ -1,31 +1,19 @@
-/* The report of a run. It depends on the records alone. */
+/* A report: some views of some runs, on one page. It depends on the records alone. */
 #pragma once
 
 #include "harness/render/page.h"
-#include "survey.h"
+#include "harness/views/drawing.h"
 
-/* Where an extension may add to the page. */
-typedef enum report_place {
-    REPORT_FIRST,
-    REPORT_AFTER_GROUPS,
-    REPORT_IN_MACHINE, /* above the machine's table */
-    REPORT_LAST
-} report_place;
+/* Appends the views in plots/ that make the usual report. */
+bool report_shipped_views(GPtrArray *views, GError **error);
+/* An error names the view. */
+bool report_draw(const tidy *store, const GPtrArray *views, GArray *drawings, GError **error);
 
-/* What a study adds to the sections that any run has. It marks the groups that it shows with
- * `has_section` before the page is made. */
-typedef struct report_extension {
-    void (*add_sections)(const struct report_extension *self, page *document, report_place place);
-    /* A new table for a terminal, in place of the standings; or NULL. */
-    table *(*summarize)(const page *document);
-    const char *title;            /* of the page, or NULL */
-    const machine_facts *machine; /* to be shown beside the run's, or NULL */
-    const char *machine_heading;
-} report_extension;
+/* The sentences of the table `remarks`: its warnings, or the others. */
+GPtrArray *report_remarks(const tidy *store, bool warnings);
 
-page *report_page(const survey *all, const report_extension *extension);
-
-/* For a terminal: whether the run is finished, then the extension's summary, or else each group's
- * standings. */
-char *report_summary(const results *run, const page *document, const report_extension *extension,
-                     bool colour);
+/* The tables that the drawings have for a terminal. */
+char *report_summary(const GArray *drawings, table_format format);
+/* Writes every file in `folder` but the page's own. */
+page *report_page(const tidy *store, const GArray *drawings, const char *folder,
+                  bool with_findings);

@@ -12,7 +12,7 @@ PROGRAM = os.environ.get("KNAPBENCH", str(ROOT / "build" / "knapbench"))
 
 
 def pytest_configure(config):
-    config.addinivalue_line("markers", "unsanitized: needs jemalloc or Valgrind")
+    config.addinivalue_line("markers", "unsanitized: needs jemalloc or Valgrind, or is too long")
 
 
 def pytest_collection_modifyitems(items):

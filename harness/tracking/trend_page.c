@@ -55,9 +55,10 @@ static void add_steps(figure *plot, const history *past, const trend *series) {
     figure_number(plot, "marked", marked);
 }
 
-static void add_figure(page *document, const history *past, const trend *series, size_t number) {
+static void add_figure(page *document, const history *past, const trend *series, size_t number,
+                       print_size size) {
     g_autofree char *name = g_strdup_printf("trend-%zu", number);
-    figure *plot =
+    g_autoptr(figure) plot =
         figure_new(name, "trend", "commit, from 1; percent of the first commit's figure");
     add_line(plot, series, EXACT_SIGNAL_COUNT, "Time", TIME_STYLE);
     add_line(plot, series, SIGNAL_BYTES, "Bytes requested", BYTES_STYLE);
@@ -65,22 +66,24 @@ static void add_figure(page *document, const history *past, const trend *series,
     add_steps(plot, past, series);
     const trend_point *points = &g_array_index(series->points, trend_point, 0);
     for (guint i = 0; i < series->points->len; i++) {
-        figure_tic(plot, short_commit(points[i].run).text);
+        figure_push_text(plot, "tics", short_commit(points[i].run).text);
     }
     figure_number(plot, "stride", ceil(series->points->len / (double)MOST_TICS));
     figure_text(plot, "cell", series->name);
     g_autofree char *caption =
         g_strdup_printf("%s on %s. Its first time was %s.", series->name, points->run->machine,
                         format_seconds(first_figure(series, EXACT_SIGNAL_COUNT)).text);
+    figure_print_size(plot, size);
     page_figure(document, plot, caption);
 }
 
-void trends_describe(page *document, const history *past) {
-    page_section(document, "Trends");
+void trends_describe(page *document, const history *past, print_size size) {
+    page_section(document, "Trends", false);
     if (past->steps->len == 0) {
         page_paragraph(document, "No lasting change was found.");
     }
-    page_table(document, history_step_table(past));
+    g_autoptr(table) steps = history_step_table(past);
+    page_table(document, steps, SHOW_OPEN);
 
     /* The cells that changed come first, and of those the latest. */
     g_autoptr(GPtrArray) order = g_ptr_array_new();
@@ -93,21 +96,22 @@ void trends_describe(page *document, const history *past) {
     FOR_EACH(trend, series, order) {
         if (series->points->len > 1 && !isnan(first_figure(series, EXACT_SIGNAL_COUNT)) &&
             g_hash_table_add(seen, series) && ++count <= MOST_FIGURES) {
-            add_figure(document, past, series, count);
+            add_figure(document, past, series, count, size);
         }
     }
     if (count > MOST_FIGURES) {
-        page_paragraph(document, "%zu more cells are not plotted.", count - MOST_FIGURES);
+        page_paragraph(document, interned("%zu more cells are not plotted.", count - MOST_FIGURES));
     } else if (count == 0) {
         page_paragraph(document, "A trend needs one cell at two commits on one machine.");
     }
-    page_folded_table(document, history_run_table(past));
+    g_autoptr(table) runs = history_run_table(past);
+    page_table(document, runs, SHOW_FOLDED);
 }
 
-bool trend_section(page *document, const char *store, GError **error) {
+bool trend_section(page *document, const char *store, print_size size, GError **error) {
     g_autoptr(history) past = history_read(store, DEFAULT_THRESHOLD, error);
     if (past) {
-        trends_describe(document, past);
+        trends_describe(document, past, size);
     }
     return past != NULL;
 }

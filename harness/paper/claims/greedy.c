@@ -15,9 +15,9 @@ static double greedy_gap(const record *result, int code) {
 
 static tally generated_gaps(const paper_survey *all, int code, int64_t items) {
     tally gaps = TALLY_EMPTY;
-    FOR_EACH(const contest_records, row, all->greedy_gap->contests) {
+    FOR_EACH(const GPtrArray, row, all->greedy_gap) {
         const record *result = contest_find(row, implementations[code].greedy);
-        if (items == RECORD_UNKNOWN || row->problem->spec.items == items) {
+        if (items == RECORD_UNKNOWN || ((const record *)row->pdata[0])->spec.items == items) {
             tally_add(&gaps, greedy_gap(result, code), result);
         }
     }
@@ -31,8 +31,8 @@ static void cite_generated(const paper_survey *all, GString *text) {
         return;
     }
     int64_t most_items = 0;
-    FOR_EACH(const contest_records, row, all->greedy_gap->contests) {
-        most_items = MAX(most_items, row->problem->spec.items);
+    FOR_EACH(const GPtrArray, row, all->greedy_gap) {
+        most_items = MAX(most_items, ((const record *)row->pdata[0])->spec.items);
     }
     say(text, "On our problems, up to %s at n = %s", format_percent(every.most).text,
         format_count(every.most_at->spec.items).text);

@@ -8,7 +8,7 @@
  * hardest on the claim stays in `least`. */
 static void add_leads(const paper_survey *all, const published_claim *claim, const char *slow,
                       const char *fast, ratio *least, tally *estimates) {
-    FOR_EACH(const contest_records, row, all->timing->contests) {
+    FOR_EACH(const GPtrArray, row, all->timing) {
         const record *leader = contest_find(row, fast);
         const record *trailer = contest_find(row, slow);
         /* A table that was refused memory has no time, and is no rival. */
@@ -39,7 +39,8 @@ static void judge_lead(const paper_survey *all, bool of_ilp, double factor, judg
             add_leads(all, ruling->claim, names->ilp, names->greedy, &least, &estimates);
         }
         if (estimates.count) {
-            say(ruling->measured, "%s as fast (%s%s).", tally_range(&estimates, format_ratio).text,
+            say(ruling->measured, "%s as fast (%s%s).",
+                format_range(UNIT_RATIO, estimates.least, estimates.most).text,
                 basis_words(estimates.least_at),
                 code == PORTS ? "; its ilp uses CBC, not HiGHS" : "");
             ruling->verdict = least.low >= factor   ? VERDICT_REPRODUCED

@@ -44,7 +44,8 @@ static void conclude_not_run(const paper_survey *all, int64_t items, const recor
                 format_binary(all->limit).text);
     } else {
         not_run(ruling, RUN_LONGER, "It has no peak at n = %s: %s.", count.text,
-                !result || !is_timed(result)                  ? outcome_words(result)
+                !result                                       ? "not in this run"
+                : !is_timed(result)                           ? outcome_words(result)
                 : result->counters.peak_rss == RECORD_UNKNOWN ? "its RSS was not measured"
                                                               : "the problem was too small");
     }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "harness/paper/paper.h"
-#include "harness/report/choice.h"
 
 #include <inttypes.h>
 #include <setjmp.h>
@@ -61,12 +60,6 @@ static inline record *add_memory(results *run, const char *solver, int64_t items
         result->counters.peak_rss = bytes;
     }
     return result;
-}
-
-static inline page *page_of(const results *run) {
-    g_autoptr(survey) all = survey_chosen(run, &(report_choice){0});
-    g_autoptr(paper_survey) paper = paper_survey_new(all);
-    return report_page(all, &paper->extension);
 }
 
 static inline void assert_holds(const char *text, const char *part) {

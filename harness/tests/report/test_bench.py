@@ -66,5 +66,5 @@ def test_the_profile_and_the_scatter_show_every_problem(report):
     assert core[1:5] == [(1, 0.25), (1, 0.5), (1, 0.75), (4, 1)]
     assert dp[1:] == [(1, 0.25), (1.05, 0.5), (31.25, 0.75), (62.5, 0.75)]
     solved, unsolved = series(report / "figures/1-g-scatter-1-dp.dat")
-    assert (len(solved), unsolved) == (3, [(64e-3, LIMIT)])
+    assert (len(solved), unsolved) == (3, [(64e-3, LIMIT, LIMIT, LIMIT)])
     assert (report / "figures/1-g-memory-n.png").exists()

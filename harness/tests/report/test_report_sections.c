@@ -1,12 +1,40 @@
 /* What the tables say, read as CSV. */
+#include "harness/paper/paper_tables.h"
+#include "harness/report/report.h"
 #include "made_up_run.h"
+
+/* The shipped report's table as it would be written, or all its remarks; NULL if it has none. */
+static char *written(const results *run, const char *name, table_format format) {
+    results *copy = results_new(json_incref(run->context));
+    FOR_EACH(const record, result, run->records) {
+        g_ptr_array_add(copy->records, record_copy(result));
+    }
+    g_autoptr(tidy) store = tidy_new();
+    tidy_add_run(store, (named_run){intern("run"), "", copy});
+    paper_tables_add(store);
+    g_autoptr(GPtrArray) views = g_ptr_array_new_with_free_func((GDestroyNotify)view_free);
+    g_autoptr(GArray) drawings = drawings_new();
+    g_autoptr(GError) error = NULL;
+    if (!tidy_finish(store, &error) || !report_shipped_views(views, &error) ||
+        !report_draw(store, views, drawings, &error)) {
+        fail_msg("%s", error->message);
+    }
+    const table *found = NULL;
+    FOR_EACH_VALUE(const drawing, made, drawings) {
+        bool is_for_format = format == TABLE_CSV || !g_str_equal(made->asked->show, "csv");
+        found = made->sheet && g_str_equal(made->name, name) && is_for_format ? made->sheet : found;
+    }
+    g_autoptr(GPtrArray) warnings = report_remarks(store, true);
+    g_ptr_array_add(warnings, NULL);
+    return found                           ? table_write(found, format)
+           : g_str_equal(name, "warnings") ? g_strjoinv("\n", (char **)warnings->pdata)
+                                           : NULL;
+}
 
 static void assert_table(const results *run, const char *name, table_format format,
                          const char *part) {
-    g_autoptr(page) document = page_of(run);
-    const table *sheet = page_find_table(document, name);
-    assert_non_null(sheet);
-    g_autofree char *text = table_write(sheet, format);
+    g_autofree char *text = written(run, name, format);
+    assert_non_null(text);
     assert_holds(text, part);
 }
 
@@ -24,10 +52,9 @@ static void memory_has_one_row_for_each_n(void **state G_GNUC_UNUSED) {
     add_memory(run, "dp", 100, 752000000, 1, 404);
     add_memory(run, "hirschberg", 100, 752000000, 100, 21);
     add_memory(run, "hirschberg", 100, 752000000, 8, 20);
-    g_autoptr(page) document = page_of(run);
-    assert_int_equal(table_rows(page_find_table(document, "memory")), 1);
-    assert_table(run, "memory", TABLE_TERMINAL,
-                 "full size    304 GB (out of memory)  15 GB (at 1/8)");
+    assert_table(
+        run, "memory", TABLE_TERMINAL,
+        "hirschberg\n100  7.52e8  full size    304 GB (out of memory)  15 GB (at 1/8)\nPeak");
     assert_table(run, "memory", TABLE_CSV, "\"1/100\"");
 }
 
@@ -69,14 +96,9 @@ static void failures_and_wrong_answers_are_named(void **state G_GNUC_UNUSED) {
     assert_table(run, "timing", TABLE_CSV,
                  "\"dp\",1,\"unfinished\"\n\"hirschberg\",0.5,\"wrong: over budget\"\n"
                  "\"core\",,\"not run yet\"\n");
-    g_autoptr(survey) shown = survey_chosen(run, &(report_choice){0});
-    assert_string_equal(shown->unrun_note, "Not run: torch:dp (in timing): run make TORCH=1");
+    assert_table(run, "not-run", TABLE_CSV, "Not run: torch:dp (in timing): run make TORCH=1");
     assert_table(run, "time-saved", TABLE_TERMINAL, "50% (wrong: over budget)");
-    g_autoptr(page) document = page_of(run);
-    g_autoptr(survey) all = survey_new(run);
-    g_autoptr(paper_survey) paper = paper_survey_new(all);
-    g_autofree char *summary = report_summary(run, document, &paper->extension, false);
-    assert_holds(summary, "unfinished: 2 of its 4 cells");
+    assert_table(run, "warnings", TABLE_TERMINAL, "unfinished: 2 of its 4 cells");
 }
 
 static void ratios_leave_out_what_one_solver_failed(void **state G_GNUC_UNUSED) {
@@ -93,9 +115,8 @@ static void ratios_leave_out_what_one_solver_failed(void **state G_GNUC_UNUSED) 
 static void a_users_group_named_memory_is_not_the_papers(void **state G_GNUC_UNUSED) {
     g_autoptr(results) run = empty_run();
     add_record(run, "memory", "dp", 100, 100, 1)->spec.label = "mine";
-    g_autoptr(page) document = page_of(run);
-    assert_null(page_find_table(document, "claims"));
-    assert_non_null(page_find_table(document, "1-memory-details"));
+    assert_null(written(run, "claims", TABLE_CSV));
+    assert_table(run, "1-memory-details", TABLE_CSV, "\"dp\",\"ok\",1,");
 }
 
 static void groups_go_by_their_role(void **state G_GNUC_UNUSED) {

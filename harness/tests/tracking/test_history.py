@@ -147,7 +147,7 @@ def test_page_has_the_steps_and_a_figure(knapbench, tmp_path):
     knapbench("history", "page", "--store", FIXTURE, "--out", tmp_path)
     page = (tmp_path / "history.html").read_text()
     assert "v2..v3" in page
-    assert page.count("data:image/svg+xml") == 1
+    assert page.count("<img") == 1
     assert "Lasting change" in (tmp_path / "figures" / "trend-1.svg").read_text()
 
 

@@ -1,91 +1,119 @@
 # Run `gnuplot repetitions.gp` beside repetitions.dat to draw the SVG, PNG and PDF.
 set encoding utf8
 name = "repetitions"
-data = name.".dat"
-print_width = real(3.2) # of the PNG and PDF, in inches
-series = 10
-tic_count = 10
-array titles[series]
-array styles[series]
-array tics[tic_count + 1]
+data = exists("data_path") ? data_path : name.".dat"
+# Of the PNG and PDF, in inches. A height of 0 follows the contents.
+print_width = real(3.2)
+print_height = real(0)
+print_zoom = real(1)
+series = 1
+array y_tics[10]
+array y_names[10]
+array x_tics[5]
+array x_names[5]
+array panels[1]
+array series_styles[1]
+array series_colours[1]
+array titles[1]
+array styles[1]
+array draws[1]
+array panel_of[1]
+array points_of[1]
 
-do for [picture in "svg png pdf"] {
-width = 6.4
+do for [picture in exists("pictures") ? pictures : "svg png pdf"] {
+is_svg = strstrt(picture, "svg") > 0
 height = 4.0
-narrow_height = 2.4
-has_key = 1
-tics[1] = "dp: 540 \302\265s, 1,000 runs"
-titles[1] = "dp"
+heading = "n = 10, W = 1.09e6"
+is_turned = 1
+has_diagonal = 0
+y_label = ""
+y_from = real(0.5)
+y_to = real(10.5)
+y_is_log = 0
+y_is_named = 1
+y_tics[1] = real(1)
+y_names[1] = "dp: 23.9 ms, 1,000 runs"
+y_tics[2] = real(2)
+y_names[2] = "hirschberg: 9.12 ms, 1,000 runs"
+y_tics[3] = real(3)
+y_names[3] = "hirschberg-simd: 482 \302\265s, 1,000 runs"
+y_tics[4] = real(4)
+y_names[4] = "core: 1.95 \302\265s, 1,000 runs"
+y_tics[5] = real(5)
+y_names[5] = "greedy: 200 ns, 1,000 runs"
+y_tics[6] = real(6)
+y_names[6] = "ilp: 1.02 ms, 1,000 runs"
+y_tics[7] = real(7)
+y_names[7] = "torch:dp: 25.8 ms, 472 runs"
+y_tics[8] = real(8)
+y_names[8] = "torch:hirschberg: 16.8 ms, 813 runs"
+y_tics[9] = real(9)
+y_names[9] = "torch:greedy: 1.63 \302\265s, 1,000 runs"
+y_tics[10] = real(10)
+y_names[10] = "torch:ilp: 4.36 ms, 1,000 runs"
+x_label = "Time of one repetition over the solver\047s median"
+x_from = real(0.25105512875867)
+x_to = real(31.7911484220136)
+x_is_log = 1
+x_is_named = 0
+x_tics[1] = real(0.3)
+x_names[1] = "0.3\303\227"
+x_tics[2] = real(1)
+x_names[2] = "1\303\227"
+x_tics[3] = real(3)
+x_names[3] = "3\303\227"
+x_tics[4] = real(10)
+x_names[4] = "10\303\227"
+x_tics[5] = real(30)
+x_names[5] = "30\303\227"
+panels[1] = ""
+series_styles[1] = real(1)
+series_colours[1] = ""
+titles[1] = ""
 styles[1] = 1
-tics[2] = "hirschberg: 182 \302\265s, 1,000 runs"
-titles[2] = "hirschberg"
-styles[2] = 2
-tics[3] = "hirschberg-simd: 14.9 \302\265s, 1,000 runs"
-titles[3] = "hirschberg-simd"
-styles[3] = 3
-tics[4] = "core: 1.38 \302\265s, 1,000 runs"
-titles[4] = "core"
-styles[4] = 4
-tics[5] = "greedy: 200 ns, 1,000 runs"
-titles[5] = "greedy"
-styles[5] = 5
-tics[6] = "ilp: 1.76 ms, 177 runs"
-titles[6] = "ilp"
-styles[6] = 6
-tics[7] = "torch:dp: 689 \302\265s, 472 runs"
-titles[7] = "torch:dp"
-styles[7] = 11
-tics[8] = "torch:hirschberg: 749 \302\265s, 437 runs"
-titles[8] = "torch:hirschberg"
-styles[8] = 12
-tics[9] = "torch:greedy: 6.99 \302\265s, 1,000 runs"
-titles[9] = "torch:greedy"
-styles[9] = 15
-tics[10] = "torch:ilp: 6.08 ms, 66 runs"
-titles[10] = "torch:ilp"
-styles[10] = 16
-basis = "Measured at n = 10, W = 8,544"
-has_key = real(0)
-narrow_height = real(3.9)
+draws[1] = "distribution"
+panel_of[1] = real(1)
+points_of[1] = real(10)
 
 # What every figure shares. harness/render/figure.h lists the variables that a script is given.
 reset
-marks = 1
 
-# The PNG and PDF are for print. Their text is 7.7 points at any width, and a character takes
-# about `letter` inches in the widest font that stands in for Helvetica.
+# Text is 7.7 points before any zoom, and a character takes about `letter` inches in the widest
+# font that stands in for Helvetica. `width` and `height` are before the zoom too.
 letter = 0.063
-if (picture ne "svg") {
-    width = print_width
-}
+is_printed = !is_svg || picture eq "print.svg"
+zoom = is_printed ? print_zoom : 1
+width = is_printed ? print_width / zoom : picture eq "svg" ? 6.4 : 3.2
+fixed_height = is_printed ? print_height / zoom : 0
 narrow = width < 5
+marks = narrow ? 0.7 : is_svg ? 0.8 : 1
+
+# A narrow picture has its key below. There is room for one entry of the script's own.
 longest_title = 0
 do for [i = 1:series] {
     longest_title = strlen(titles[i]) > longest_title ? strlen(titles[i]) : longest_title
 }
-# A narrow picture has its key below. There is room for one entry of the script's own.
 key_columns = floor(width / (letter * (longest_title > 12 ? longest_title : 12) + 0.32))
 key_rows = ceil((series + 1.0) / (key_columns > 1 ? key_columns : 1))
-key_height = has_key > 0 ? 0.145 * key_rows : 0
+key_height = 0.145 * key_rows
 if (narrow) {
-    height = narrow_height + key_height
-    marks = 0.7
+    height = 2.4 + key_height
 }
 
-if (picture eq "svg") {
-    set terminal svg size width * 100, height * 100 dynamic noenhanced \
-        font "Helvetica,Arial,Liberation Sans,sans-serif,10.5" background "white"
-    marks = 0.8
+# knapbench names other outputs, and saves each picture itself once it is whole.
+target = name.".".picture
+if (exists("outputs")) {
+    drawn_count = drawn_count + 1
+    target = word(outputs, drawn_count)
 }
-if (picture eq "png") {
-    set terminal pngcairo size width * 300, height * 300 noenhanced \
-        font "Helvetica,8" fontscale 3 dashlength 3 linewidth 3 pointscale 3
-}
-if (picture eq "pdf") {
-    set terminal pdfcairo size width, height noenhanced \
-        font "Helvetica,8" fontscale 0.72 linewidth 0.72 pointscale 0.72
-}
-set output name.".".picture
+svg_terminal = 'svg size width * zoom * 100, height * zoom * 100 dynamic background "white" '. \
+    'font "Helvetica,Arial,Liberation Sans,sans-serif,10.5" fontscale zoom linewidth zoom'
+png_terminal = 'pngcairo size width * zoom * 300, height * zoom * 300 font "Helvetica,8" '. \
+    'fontscale 3 * zoom dashlength 3 linewidth 3 * zoom pointscale 3 * zoom'
+pdf_terminal = 'pdfcairo size width * zoom, height * zoom font "Helvetica,8" '. \
+    'fontscale 0.72 * zoom linewidth 0.72 * zoom pointscale 0.72 * zoom'
+open_picture = "set terminal ".(is_svg ? svg_terminal : picture eq "png" ? png_terminal : pdf_terminal). \
+    " noenhanced; set output target"
 
 # The first seven are Okabe and Ito's colours. Shapes differ too, for print in grey.
 colours = "#D55E00 #0072B2 #009E73 #000000 #E69F00 #CC79A7 #56B4E9 #882255 #999933 #777777"
@@ -94,11 +122,6 @@ do for [i = 1:10] {
     set style line i lc rgb word(colours, i) lw 1.6 pt int(word(shapes, i)) ps 0.8 * marks
     set style line i + 10 lc rgb word(colours, i) lw 1.2 dt (5, 4) pt int(word(shapes, i)) - 1 ps 1.1 * marks
 }
-# Marks without a line: a wrong answer, a refusal over the limit and under it, a published figure.
-set style line 21 lt nodraw lc rgb "#CC0000" lw 1.4 pt 6 ps 2 * marks
-set style line 22 lt nodraw lc rgb "#D55E00" lw 2.2 pt 2 ps 1.1 * marks
-set style line 23 lt nodraw lc rgb "#777777" lw 2.2 pt 1 ps 1.1 * marks
-set style line 24 lt nodraw lc rgb "#000000" lw 1.2 pt 12 ps 1.8 * marks
 grey = "#555555"
 set border 3 lc rgb grey
 set tics nomirror out scale 0.6, 0.3 textcolor rgb "black"
@@ -120,45 +143,232 @@ halved(text, half) = text[1:half + strstrt(text[half + 1:], " ")]."\n". \
 wrapped(text) = strlen(text) * letter < width - 0.7 ? text : \
     strstrt(text, " (") ? broken_at(text, strstrt(text, " (")) : halved(text, strlen(text) / 2)
 
-# Tics for a logarithmic axis of items.
-item_tics = "1 2 5 10 20 50 100 200 500 1000 2000 5000 10000 100000 1000000"
-if (narrow) {
-    item_tics = "1 3 10 30 100 300 1000 10000 1000000"
-}
-# The step between labelled powers of ten, on an axis of this many.
-power_step(powers) = ceil(powers / (narrow ? 4.0 : 5.0))
-
-# Labels for a logarithmic axis of seconds.
-seconds_label(t) = t >= 0.999 ? sprintf("%g s", t) : t >= 0.999e-3 ? sprintf("%g ms", t * 1e3) : \
-    t >= 0.999e-6 ? sprintf("%g µs", t * 1e6) : sprintf("%g ns", t * 1e9)
-
 # The unit for an axis of bytes that reaches this far.
 bytes_unit(most) = most >= 2e9 ? 1e9 : most >= 2e6 ? 1e6 : 1.0
 bytes_name(unit) = unit == 1e9 ? "GB" : unit == 1e6 ? "MB" : "bytes"
 
-# One histogram for each solver, of its times over its own median.
-set logscale x 2
-set xrange [0.47:2.12]
-set xtics ("≤ 0.5" 0.5, "0.67" 2 / 3.0, "0.8" 0.8, "1" 1, "1.25" 1.25, "1.5" 1.5, "≥ 2" 2)
-set yrange [tic_count + 0.2 : 0]
-set ytics ()
-set xlabel "Time of one repetition over the solver's median"
-set title wrapped(basis) textcolor rgb grey
-set grid xtics ytics
-unset key
-# A narrow picture has each name above its histogram.
-tallest = narrow ? 0.5 : 0.85
-if (narrow) {
-    set lmargin 2
-    set grid noxtics
-    set for [i = 1:tic_count] label i tics[i] at graph 0.02, first i - 0.72
-    do for [i = 1:tic_count] {
-        tics[i] = " "
+# Any view's figure. knapbench works out its traces, its axes and their tics; this lays them out.
+# Lengths are in inches. Every text is a label with room of its own, so none is cut off.
+line = 0.135
+letters(inches) = int(inches / letter) > 4 ? int(inches / letter) : 4
+larger(a, b) = a > b ? a : b
+smaller(a, b) = a < b ? a : b
+last_space(t, i) = i < 2 ? 0 : t[i:i] eq " " ? i : last_space(t, i - 1)
+first_end(t, n) = last_space(t, n + 1) ? last_space(t, n + 1) - 1 : n
+rest(t, n) = t[first_end(t, n) + 1 + (last_space(t, n + 1) > 0):]
+wrap(t, n) = strlen(t) <= n ? t : t[1:first_end(t, n)]."\n".wrap(rest(t, n), n)
+lines(t, n) = strlen(t) <= n ? strlen(t) > 0 : 1 + lines(rest(t, n), n)
+
+# Series differ in their marks and dashes too, for print in grey.
+colour_of(s) = series_colours[s] ne "" ? series_colours[s] : \
+    word(colours, series_styles[s] <= 12 ? (int(series_styles[s]) - 1) % 6 + 1 : int(series_styles[s] - 13) % 4 + 7)
+do for [s = 1:|series_styles|] {
+    shape = int(word("5 7 9 13 11 15 4 6 8 12 10 14 1 3", (int(series_styles[s]) - 1) % 14 + 1))
+    set style line 100 + s lc rgb colour_of(s) lw 1.4 pt shape ps (shape % 2 ? 0.95 : 1.15) * marks \
+        dt word("- _ . -. _..", (s - 1) % 5 + 1)
+    if (s % 5 == 1) {
+        set style line 100 + s dt solid
     }
 }
-plot for [i = 1:series] data index i - 1 using 2:1:2:3:($1 - tallest * $5):1 \
-    with boxxyerror lc rgb word(colours, (styles[i] - 1) % 10 + 1) fill solid noborder, \
-    for [i = 1:tic_count] '+' every ::::0 using (NaN):(i):ytic(tics[i]) notitle
+is_mark(way) = strstrt("wrong failed scaled doubt", way) > 0
+mark_of(way) = way eq "wrong" ? "lc rgb '#CC0000' lw 1.2 pt 6 ps 2.2 * marks" : \
+    way eq "failed" ? "lc rgb 'black' lw 1.2 pt 2 ps 1.5 * marks" : \
+    way eq "scaled" ? "lc rgb '#777777' lw 0.7 pt 4 ps 1.9 * marks" : \
+    "lc rgb '#777777' lw 0.9 pt 12 ps 2.1 * marks"
+band_fill = "fc rgb '#F0E442' fill solid noborder"
+rule_line = "lc rgb grey lw 1 dt (6, 4)"
+
+# The key has each title once.
+array in_key[series]
+keys = 0
+key_letters = 0
+do for [i = 1:series] {
+    is_new = titles[i] ne ""
+    do for [k = 1:keys] {
+        is_new = is_new && titles[in_key[k]] ne titles[i]
+    }
+    if (is_new) {
+        keys = keys + 1
+        in_key[keys] = i
+        key_letters = larger(key_letters, strlen(titles[i]))
+    }
+}
+sample = 0.36
+key_letters = smaller(key_letters, letters(width - sample - 0.2))
+key_lines = 1
+do for [k = 1:keys] {
+    key_lines = larger(key_lines, lines(titles[in_key[k]], key_letters))
+}
+key_width = sample + letter * key_letters + 0.08
+key_rows = ceil(1.0 * keys / larger(1, floor((width - 0.1) / key_width)))
+key_height = key_rows * (key_lines * line + 0.015) + (keys > 0 ? 0.06 : 0)
+
+x_letters = 0
+y_letters = 0
+do for [i = 1:|x_names|] {
+    x_letters = larger(x_letters, strlen(x_names[i]))
+}
+do for [i = 1:|y_names|] {
+    y_letters = larger(y_letters, strlen(y_names[i]))
+}
+across = int(smaller(|panels|, larger(1, floor(width / (y_is_named ? 5 : 2.1)))))
+down = ceil(1.0 * |panels| / across)
+across = ceil(1.0 * |panels| / down)
+# Long names stand above their rows, where they take none of the width.
+names_above = y_is_named && y_letters * letter > 0.3 * width
+row = larger(0.2, smaller(0.075 * |series_styles|, smaller(0.5, 4.4 / |y_names|))) + (names_above ? line : 0)
+tall = y_is_named ? row * |y_names| : down > 1 ? 1.5 : narrow ? 1.8 : 2.5
+y_lines = lines(y_label, letters(down * (fixed_height > 0 ? smaller(tall, fixed_height / 2 / down) : tall)))
+left = 0.1 + y_lines * line + larger(names_above ? 0.2 : y_letters * letter + 0.1, 0.2)
+right = x_is_named ? 0.1 : larger(0.1, x_letters * letter / 2)
+gap = larger(0.2, 2 * right)
+wide = (width - left - right - (across - 1) * gap) / across
+upright = x_is_named && (x_letters + 1) * letter > wide / |x_names|
+tic_height = 0.1 + (upright ? x_letters * letter : line)
+panel_lines = 0
+do for [p = 1:|panels|] {
+    panel_lines = larger(panel_lines, lines(panels[p], letters(wide)))
+}
+top = 0.1 + lines(heading, letters(width - 0.2)) * line + (heading ne "" ? 0.06 : 0)
+over = panel_lines * line + 0.04
+bottom = key_height + lines(x_label, letters(width - left - right)) * line + 0.06
+around = top + bottom + down * (over + tic_height)
+if (fixed_height > 0) {
+    tall = larger((fixed_height - around) / down, y_is_named ? (names_above ? 2 : 1) * line * |y_names| : 0.6)
+}
+height = around + down * tall
+eval open_picture
+
+# Where a value lies on an axis, from 0 to 1.
+share(v, from, to, is_log) = is_log ? log(v / from) / log(to / from) : (v - from) / (to - from)
+x_share(i) = share(x_tics[i], x_from, x_to, x_is_log)
+y_share(i) = y_is_named ? 1 - share(y_tics[i], y_from, y_to, 0) : share(y_tics[i], y_from, y_to, y_is_log)
+x_step = 1
+y_step = 1
+do for [i = 2:|x_tics|] {
+    x_step = larger(x_step, ceil((upright ? 0.85 * line : x_is_named ? 0 : (x_letters + 0.7) * letter) / wide / (x_share(i) - x_share(i - 1))))
+}
+do for [i = 2:y_is_named ? 1 : |y_tics|] {
+    y_step = larger(y_step, ceil(line / tall / (y_share(i) - y_share(i - 1))))
+}
+
+set xrange [x_from : x_to]
+set yrange [y_is_named ? y_to : y_from : y_is_named ? y_from : y_to]
+if (x_is_log) {
+    set logscale x
+}
+if (y_is_log) {
+    set logscale y
+}
+set xtics () scale x_is_named ? 0 : 0.6
+set ytics () scale y_is_named ? 0 : 0.6
+set for [i = 1:|x_tics|] xtics add ("" x_tics[i])
+set for [i = 1:|y_tics|] ytics add ("" y_tics[i])
+set pointintervalbox 0
+unset key
+unset xlabel
+unset ylabel
+if (is_turned) {
+    set grid xtics noytics
+}
+
+# Each trace's part of the plot command. $1 is the place, and $2 the value.
+name_share = names_above ? line * |y_names| / tall : 0
+place(p) = floor(p + 0.5) + name_share / 2 + (1 - name_share) * (p - floor(p + 0.5))
+half = 0.36 / |series_styles| * (1 - name_share)
+base = is_turned ? (x_is_log ? x_from : 0) : (y_is_log ? y_from : 0)
+far = is_turned ? y_to : x_to
+pair(p, v) = is_turned ? v.":".p : p.":".v
+at = pair("(place($1))", "2")
+box(from, to) = at.":".pair("(place($1) - half):(place($1) + half)", from.":".to)
+part(i, text) = sprintf(", data index %d ", i - 1).text
+own(i) = sprintf(" ls %d ", 100 + styles[i])
+size(i) = points_of[i] > 200 ? " ps 0.4 * marks" : ""
+bars(i) = part(i, "using ".at.":3:4 with ".(is_turned ? "x" : "y")."errorbars".own(i)."dt solid lw 0.9".size(i))
+boxes(i, ends) = part(i, "using ".ends." with boxxyerror".own(i)."dt solid lw 0.8 fill solid 0.35")
+spread(i) = sprintf("every %d::%d ", ceil(points_of[i] / 6.0), styles[i] % ceil(points_of[i] / 6.0))
+joined(i, way) = part(i, "using ".at." with ".way.own(i))
+drawn(i) = is_mark(draws[i]) ? part(i, "using ".at." with points ".mark_of(draws[i])) : \
+    draws[i] eq "lines" ? joined(i, "lines").bars(i) : \
+    draws[i] eq "fit" ? joined(i, "lines") : \
+    draws[i] eq "steps" ? joined(i, "steps").part(i, spread(i)."using 1:2 with points".own(i)) : \
+    draws[i] eq "bars" ? boxes(i, box("(base)", "2")).bars(i) : \
+    draws[i] eq "distribution" ? boxes(i, box("5", "6")).bars(i) : \
+    draws[i] eq "points" ? bars(i) : ""
+behind(i) = draws[i] eq "band" ? part(i, "using ".pair("1", "2").":".pair("1:(far)", "3:4")." with boxxyerror ".band_fill) : \
+    draws[i] eq "rule" ? part(i, "using ".pair("1", "2").":".pair("(far - $1)", "(0)")." with vectors nohead ".rule_line) : ""
+
+set multiplot
+do for [p = 1:|panels|] {
+    unset label
+    unset arrow
+    unset object
+    x0 = left + (p - 1) % across * (wide + gap)
+    y0 = height - top - (p - 1) / across * (over + tall + tic_height) - over - tall
+    set lmargin at screen x0 / width
+    set rmargin at screen (x0 + wide) / width
+    set bmargin at screen y0 / height
+    set tmargin at screen (y0 + tall) / height
+    set label wrap(panels[p], letters(wide)) center \
+        at screen (x0 + wide / 2) / width, (y0 + tall + over - line / 2) / height
+    do for [i = 1:|x_tics|:x_step] {
+        if (upright) {
+            set label x_names[i] right rotate by 90 at graph x_share(i), screen (y0 - 0.06) / height
+        } else {
+            set label x_names[i] center at graph x_share(i), screen (y0 - 0.06 - line / 2) / height
+        }
+    }
+    do for [i = 1:|y_tics|:y_step] {
+        if (names_above) {
+            set label y_names[i] left front at graph 0.01, first i - 0.5 + name_share * 0.55
+        }
+        if (!names_above && (p - 1) % across == 0) {
+            set label y_names[i] right at screen (x0 - 0.08) / width, graph y_share(i)
+        }
+        if (y_is_named && i % 2) {
+            set object rectangle from graph 0, first i - 0.5 to graph 1, first i + 0.5 \
+                fc rgb "#F1F3F6" fill solid noborder behind
+        }
+    }
+    if (has_diagonal) {
+        set arrow from graph 0, 0 to graph 1, 1 nohead lc rgb grey dt (6, 4)
+    }
+    if (!is_turned && !y_is_log && y_from < -0.1 * y_to && y_to > 0) {
+        set arrow from graph 0, first 0 to graph 1, first 0 nohead lc rgb grey
+    }
+    if (is_turned && !x_is_log && x_from < -0.1 * x_to && x_to > 0) {
+        set arrow from first 0, graph 0 to first 0, graph 1 nohead lc rgb grey
+    }
+    if (p == 1) {
+        set label wrap(heading, letters(width - 0.2)) center at screen 0.5, 1 - (0.06 + line / 2) / height
+        set label wrap(x_label, letters(width - left - right)) center \
+            at screen (left + width - right) / 2 / width, (bottom - line / 2) / height
+        set label wrap(y_label, letters(down * (fixed_height > 0 ? smaller(tall, fixed_height / 2 / down) : tall))) center rotate by 90 \
+            at screen (0.04 + line / 2) / width, (bottom + tic_height + height - top - over) / 2 / height
+        do for [k = 1:keys] {
+            i = in_key[k]
+            x = (width - ceil(1.0 * keys / key_rows) * key_width) / 2 + (k - 1) / key_rows * key_width + 0.04
+            y = (key_height - line * 0.7 - (k - 1) % key_rows * (key_lines * line + 0.015)) / height
+            ends = sprintf("from screen %f, %f to screen %f, %f ", x / width, y, (x + 0.3) / width, y)
+            set label wrap(titles[i], key_letters) left at screen (x + sample) / width, y
+            if (draws[i] eq "band" || draws[i] eq "rule") {
+                eval "set arrow ".ends."nohead ".(draws[i] eq "rule" ? rule_line : "lw 6 lc rgb '#F0E442'")
+                continue
+            }
+            if (draws[i] eq "lines" || draws[i] eq "steps") {
+                eval "set arrow ".ends."nohead".own(i)
+            }
+            eval sprintf("set label '' front at screen %f, %f point ", (x + 0.15) / width, y). \
+                (is_mark(draws[i]) ? mark_of(draws[i]) : own(i))
+        }
+    }
+    command = ""
+    do for [i = 1:series] {
+        command = panel_of[i] == p ? behind(i).command.drawn(i) : command
+    }
+    eval "plot NaN".command
+}
+unset multiplot
 
 unset output
 }

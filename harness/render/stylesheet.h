@@ -1,4 +1,0 @@
-#pragma once
-
-/* The CSS of every page. */
-extern const char stylesheet[];

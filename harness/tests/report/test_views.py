@@ -1,0 +1,377 @@
+"""`export --csv`, `table`, `plot` and views files, on runs whose times are made up."""
+
+import csv
+import io
+import json
+import re
+import shlex
+import shutil
+import statistics
+import subprocess
+from xml.etree import ElementTree
+
+import pytest
+from support import ROOT, rows, stored, write_suite
+
+SPEED = {"core": 1e-6, "dp": 4e-6, "greedy": 5e-7}
+SPREAD = [0.9, 0.95, 1, 1, 1.05, 1.1]
+ONE = "pages = 'small' and capacity = 100 and seed = 1"
+BY_SOLVER = ["--rows", "items", "--columns", "solver"]
+
+
+def seconds(cell):
+    return SPEED[cell["solver"]] * cell["items"] * cell["seed"] * (1 + (cell["pages"] == "huge"))
+
+
+def rewrite(source, folder, time=seconds, change=lambda cell: None, cpu="Old CPU"):
+    run = stored(source)
+    run["context"]["machine"]["cpu"] = cpu
+    for cell in run["cells"]:
+        change(cell)
+    cells = {cell["name"]: cell for cell in run["cells"]}
+    run["benchmarks"] = [
+        entry | {"real_time": 1e9 * time(cells[entry["name"]]) * SPREAD[entry["repetition_index"]]}
+        for entry in run["benchmarks"]
+        if entry["run_type"] == "iteration" and cells[entry["name"]]["status"] != "timeout"
+    ]
+    folder.mkdir(parents=True)
+    (folder / "results.json").write_text(json.dumps(run))
+    return folder
+
+
+@pytest.fixture(scope="module")
+def old(knapbench, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("views")
+    group = {"name": "g", "family": "circle", "items": [10, 20], "capacities": [100, 1000]}
+    group |= {"seeds": 3, "pages": ["small", "huge"], "solvers": list(SPEED)}
+    group |= {"repetitions": 6, "rounds": 1, "shared_worker": True}
+    knapbench("run", write_suite(folder, group), "--out", folder / "measured")
+    return rewrite(folder / "measured", folder / "old")
+
+
+@pytest.fixture(scope="module")
+def new(old):
+    def spoil(cell):
+        if cell["solver"] == "dp":
+            cell["status"] = "timeout" if cell["items"] == 20 else "over-budget"
+        cell["divisor"] = 8 if cell["solver"] == "greedy" else 1
+
+    return rewrite(old, old.parent / "new", lambda cell: 3 * seconds(cell), spoil, "New CPU")
+
+
+@pytest.fixture
+def table(knapbench, tmp_path):
+    def make(*arguments):
+        knapbench("table", *arguments, "--out", tmp_path / "t.csv")
+        return rows(tmp_path / "t.csv")
+
+    return make
+
+
+@pytest.fixture
+def plot(knapbench, tmp_path):
+    def draw(*arguments):
+        knapbench("plot", *arguments, "--out", tmp_path / "p.svg")
+        labels = ElementTree.parse(tmp_path / "p.svg").iter("{http://www.w3.org/2000/svg}text")
+        return ["".join(label.itertext()).strip() for label in labels]
+
+    return draw
+
+
+def exported(knapbench, *arguments):
+    return list(csv.DictReader(io.StringIO(knapbench("export", *arguments, "--csv").stdout)))
+
+
+def test_export_has_every_key_of_every_cell(knapbench, old, new):
+    found = exported(knapbench, old, f"mine={new}")
+    cells = stored(old)["cells"] + stored(new)["cells"]
+    assert [row["run"] for row in found] == ["old"] * 72 + ["mine"] * 72
+    assert {row["machine"] for row in found} == {"Old CPU", "New CPU"}
+    for row, cell in zip(found, cells, strict=True):
+        for key, value in cell.items():
+            read = float(row[key]) if isinstance(value, float) else row[key]
+            assert read == (str(int(value)) if isinstance(value, int) else value), key
+    for row, cell in zip(found[:72], cells, strict=False):
+        ends = [float(row[key]) / seconds(cell) for key in ("low", "seconds", "high")]
+        assert ends == pytest.approx([0.9, 1, 1.1])
+
+
+def test_every_field_is_a_column_with_no_further_code(knapbench, old):
+    fields = re.findall(r"FIELD\([A-Z]+, (\w+)", (ROOT / "harness/records/fields.h").read_text())
+    assert len(fields) > 70
+    assert set(fields) <= set(exported(knapbench, old)[0])
+
+
+def test_export_gives_every_sample(knapbench, old):
+    found = exported(knapbench, old, "--samples", "--where", f"{ONE} and items = 10")
+    assert [float(row["seconds"]) for row in found if row["solver"] == "dp"] == pytest.approx(
+        [4e-5 * share for share in SPREAD]
+    )
+
+
+def test_pandas_reads_numbers_as_numbers(knapbench, old, new):
+    pandas = pytest.importorskip("pandas")
+    frame = pandas.read_csv(io.StringIO(knapbench("export", old, new, "--csv").stdout))
+    assert [frame[name].dtype.kind for name in ("items", "capacity", "seconds")] == list("iif")
+    assert all(name.isidentifier() for name in frame.columns)
+
+
+def test_whole_numbers_stay_exact_and_divide_as_reals(knapbench, table, old, tmp_path):
+    large = rewrite(old, tmp_path / "large", change=lambda cell: cell.update(work=2**62 + 1))
+    assert exported(knapbench, large)[0]["work"] == str(2**62 + 1)
+    found = table(old, "--rows=items", "--value=items / capacity", "--where", f"{ONE} and is_default")
+    assert [row["items / capacity"] for row in found] == ["0.1", "0.2"]
+
+
+def test_a_table_has_medians_and_intervals(table, old):
+    ten, twenty = table(old, *BY_SOLVER, "--where", ONE)
+    assert (ten["items"], twenty["items"]) == ("10", "20")
+    figures = [float(twenty[key]) for key in ("dp low", "dp (s)", "dp high", "core (s)")]
+    assert figures == pytest.approx([72e-6, 80e-6, 88e-6, 20e-6])
+
+
+@pytest.mark.parametrize("command", ["table", "plot"])
+@pytest.mark.parametrize(
+    ("where", "named", "unnamed"),
+    [("capacity = 100", "pages (huge or small)", "capacity"), ("pages = 'huge'", "capacity", "pages")],
+)
+def test_unlike_cells_are_refused_by_name(knapbench, old, tmp_path, command, where, named, unnamed):
+    shape = BY_SOLVER if command == "table" else ["--x=items", "--by=solver"]
+    out = tmp_path / ("a.csv" if command == "table" else "a.svg")
+    done = knapbench(command, old, *shape, "--where", where, "--out", out, status=2)
+    assert named in done.stderr and unnamed not in done.stderr and not out.exists()
+    done = knapbench(command, old, *shape, "--where", where, "--out", out, "--aggregate=mean")
+    assert named.split()[0] in done.stderr
+
+
+def test_seeds_give_their_median_and_say_so(knapbench, old):
+    text = knapbench("table", old, *BY_SOLVER, "--where=pages = 'small' and capacity = 100").stdout
+    assert re.search(r"\n +10 +20 µs +80 µs +10 µs\n", text)
+    assert "differ in seed" in text
+
+
+@pytest.mark.parametrize(
+    ("how", "oracle"),
+    [
+        ("median", statistics.median),
+        ("mean", statistics.mean),
+        ("geomean", statistics.geometric_mean),
+        ("min", min),
+        ("max", max),
+        ("sum", sum),
+        ("count", len),
+    ],
+)
+def test_aggregates_are_those_of_python(table, old, how, oracle):
+    for row in table(old, "--rows=solver", "--aggregate", how):
+        times = [seconds(cell) for cell in stored(old)["cells"] if cell["solver"] == row["solver"]]
+        assert float(list(row.values())[1]) == pytest.approx(oracle(times))
+
+
+def test_ratios_are_on_the_same_problem(table, old, new):
+    found = table(old, "--rows=solver", "--relative-to=core", "--aggregate=max", "--where=not is_default")
+    assert [float(row["seconds"]) for row in found] == pytest.approx([4, 0.5])
+    shape = ["--rows=items,solver", "--columns=run", "--where", ONE]
+    core, *_, timeout, _ = table(old, new, *shape, "--relative-to=old")
+    assert (float(core["old"]), float(core["new"])) == pytest.approx((1, 3))
+    assert 2.5 < float(core["new low"]) < 3 < float(core["new high"]) < 3.6
+    assert (timeout["new"], timeout["new note"]) == ("", "timeout")
+
+
+def test_another_problem_of_the_same_name_is_no_baseline(table, old, tmp_path):
+    other = rewrite(old, tmp_path / "other", change=lambda cell: cell.update(problem_digest="0"))
+    row, *_ = table(old, other, "--rows=name", "--columns=run", "--relative-to=old")
+    assert (row["other"], row["other note"]) == ("", "no baseline")
+
+
+def test_runs_are_kept_apart(table, plot, old, new):
+    found = table(old, new, *BY_SOLVER, "--where", ONE, "--aggregate=mean")
+    assert [row["run"] for row in found] == ["old", "old", "new", "new"]
+    assert {"old", "new"} <= set(plot(old, new, "--x=items", "--by=solver", "--where", ONE))
+
+
+def test_wrong_answers_limits_and_scales_are_marked(table, plot, new):
+    ten, twenty = table(new, *BY_SOLVER, "--where", ONE)
+    notes = ten["dp note"], twenty["dp note"], ten["greedy note"]
+    assert notes == ("wrong: over budget", "timeout", "at 1/8")
+    marks = {"wrong answer", "timeout", "at 1/k of W"}
+    assert marks <= set(plot(new, "--x=items", "--by=solver", "--where", ONE))
+    assert not marks & set(plot(new, "--x=items", "--where", f"{ONE} and is_default"))
+
+
+@pytest.mark.parametrize(
+    ("option", "complaint"),
+    [
+        ("--value=secnds", "no such column: secnds.*\nThe columns are: run, machine, .*page_faults"),
+        ('--where=solver = "dp"', "single quotes"),
+        ("--where=1; drop table cells", "may only read"),
+        ("--where=1) or (1", "syntax error"),
+        ("--where=load_extension('x')", "not authorized|unsafe|may only read"),
+        ("--where=items in (select name from pragma_database_list)", "may only read|authoriz"),
+        ("--from=delete from cells returning *", "may only read"),
+        ("--from=attach 'made.db' as made", "may only read"),
+        ("--from=cels", "The tables are: cells"),
+        ("--value=avg(seconds)", "misuse of aggregate"),
+        ("--where=items > 1e9", "nothing to show"),
+        ("--relative-to=dq", "Each solver: core"),
+        ("--aggregate=middle", "median"),
+        ("--label=a}b", "only letters"),
+        ("--rename=dp", "NAME=TEXT"),
+        ("--out=t.xls", r"\.csv, \.md or \.tex"),
+    ],
+)
+def test_a_mistake_is_explained_and_writes_nothing(knapbench, old, tmp_path, option, complaint):
+    done = knapbench("table", old, "--rows=name", option, cwd=tmp_path, status=2)
+    assert re.search(complaint, done.stderr), done.stderr
+    assert not list(tmp_path.iterdir())
+
+
+def test_the_column_group_needs_no_quotes(table, old):
+    where = "group = 'g' and 'group' != group"
+    assert table(old, "--rows=group", "--aggregate=count", "--where", where)[0]["seconds"] == "72"
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [
+        "--x=items",
+        "--x=items --kind=points --fit --log=xy",
+        "--x=items --kind=bars",
+        "--x=items --kind=distribution",
+        "--x=seconds --y=instance --kind=bars",
+        "--kind=profile",
+        "--kind=cumulative",
+    ],
+)
+def test_each_kind_takes_the_users_words(plot, new, shape):
+    words = ["--title=50% `of` <it>", "--x-label=Across", "--y-label=Up", "--rename=dp=Table's"]
+    texts = plot(new, *shape.split(), "--by=solver", "--where", ONE, *words, "--order=greedy")
+    assert {"50% `of` <it>", "Across", "Up"} <= set(texts)
+    assert texts.index("greedy") < texts.index("core")
+    assert "dp" not in texts and ("Table's" in texts or "cumulative" in shape)
+
+
+def test_a_line_names_what_else_changes_along_it(knapbench, old, tmp_path):
+    line = ["--x=items", "--by=solver", "--out", tmp_path / "a.svg", "--where"]
+    assert not knapbench("plot", old, *line, ONE).stderr
+    mixed = "pages = 'small' and seed = 1 and (items = 10) = (capacity = 100)"
+    assert "also differ in capacity" in knapbench("plot", old, *line, mixed).stderr
+
+
+def test_many_series_differ_in_grey(plot, old, tmp_path):
+    plot(old, "--x=items", "--by=solver,pages,seed", "--where=capacity = 100")
+    text = (tmp_path / "p.svg").read_text()
+    traces = re.findall(r'<g id="gnuplot_plot_.*?(?=<g id="gnuplot_plot_|\Z)', text, re.S)
+    looks = {
+        (tuple(set(re.findall(r"dasharray='(.*?)'", line))), re.findall(r"#gpPt\d+", marks)[-1])
+        for line, marks in zip(traces[-36::2], traces[-35::2], strict=True)
+    }
+    assert len(looks) == 18
+
+
+def test_a_colour_is_the_users(plot, old, tmp_path):
+    plot(old, "--x=items", "--by=solver", "--where", ONE, "--colours=dp=#010203")
+    assert "rgb(  1,   2,   3)" in (tmp_path / "p.svg").read_text()
+
+
+@pytest.mark.parametrize(
+    ("size", "pixels"), [("column", [960]), ("slide", [1650, 870]), ("4inx3in", [1200, 900])]
+)
+def test_a_size_is_kept(knapbench, old, tmp_path, size, pixels):
+    shape = ["--x=items", "--by=solver", "--where", ONE]
+    knapbench("plot", old, *shape, "--size", size, "--out", tmp_path / "p.png")
+    head = (tmp_path / "p.png").read_bytes()
+    sides = [int.from_bytes(head[at : at + 4], "big") for at in (16, 20)]
+    assert sides[: len(pixels)] == pytest.approx(pixels, abs=1)
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+@pytest.mark.parametrize("kind", ["{article}", "[twocolumn]{article}", "{beamer}"])
+def test_tables_and_figures_compile_anywhere(knapbench, old, new, tmp_path, kind):
+    shape = [old, new, "--rows=items", "--columns=run,solver", "--where", ONE]
+    words = ["--caption=100% of_it", "--label=tab:mine"]
+    knapbench("table", *shape, *words, "--out", tmp_path / "float.tex")
+    knapbench("table", *shape, "--bare", "--out", tmp_path / "bare.tex")
+    knapbench("plot", old, "--x=items", "--by=solver", "--where", ONE, "--out", tmp_path / "p.pdf")
+    assert "{table" not in (tmp_path / "bare.tex").read_text()
+    parts = [
+        r"\input{float} See \ref{tab:mine}.",
+        r"\resizebox{\linewidth}{!}{\input{bare}}",
+        r"\includegraphics[width=\linewidth]{p}",
+    ]
+    frame = "\\begin{{frame}}{}\\end{{frame}}\n" if "beamer" in kind else "{}\n\n"
+    body = "".join(frame.format(part) for part in parts)
+    (tmp_path / "all.tex").write_text(
+        f"\\documentclass{kind}\\usepackage{{graphicx}}\\begin{{document}}\n{body}\\end{{document}}"
+    )
+    for _ in range(2):
+        command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "all.tex"]
+        done = subprocess.run(command, cwd=tmp_path, capture_output=True, check=False)
+        assert done.returncode == 0, done.stdout[-1000:]
+    assert b"undefined" not in done.stdout
+    assert b"Type 3" not in subprocess.check_output(["pdffonts", tmp_path / "all.pdf"])
+    assert b"100% of" in subprocess.check_output(["pdftotext", tmp_path / "all.pdf", "-"])
+
+
+def write_views(folder, *views):
+    (folder / "views.json").write_text(json.dumps({"views": views}))
+    return folder / "views.json"
+
+
+def test_a_views_file_remakes_its_files(knapbench, old, new, tmp_path):
+    views = write_views(
+        tmp_path,
+        {"name": "t", "rows": "items", "columns": "solver", "where": ONE},
+        {"name": "n{items}", "each": "items", "x": "solver", "where": ONE, "title": "Mine"},
+        {"name": "none", "rows": "items", "where": "0"},
+    )
+    for run, expected in (old, 1e-5), (new, 3e-5):
+        done = knapbench("report", run, "--views", views, "--out", tmp_path / "out")
+        assert float(rows(tmp_path / "out/tables/t.csv")[0]["core (s)"]) == pytest.approx(expected)
+    assert "'none' has nothing to show" in done.stderr
+    assert sorted(path.name for path in tmp_path.glob("out/figures/*.pdf")) == ["n10.pdf", "n20.pdf"]
+    assert "Mine" in (tmp_path / "out/figures/n10.svg").read_text()
+
+
+@pytest.mark.parametrize(
+    ("view", "complaint"),
+    [
+        ({"name": "a", "row": "items"}, r"views\[1\]: .*'row'.*rows"),
+        ({"rows": "items"}, r'views\[1\]: "name" is missing'),
+        ({"name": "a", "rows": "itms"}, "the view 'a'.*no such column"),
+        ({"name": "../a", "rows": "name"}, "only letters"),
+        ({"name": "first", "rows": "name"}, "two views would write tables/first"),
+    ],
+)
+def test_a_bad_view_is_named(knapbench, old, tmp_path, view, complaint):
+    views = write_views(tmp_path, {"name": "first", "rows": "name"}, view)
+    done = knapbench("report", old, "--views", views, "--out", tmp_path / "out", status=2)
+    assert re.search(f"views.json: .*{complaint}", done.stderr), done.stderr
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_copy_of_a_shipped_view_gives_the_same_file(knapbench, old, new, tmp_path):
+    knapbench("report", old, new, "--out", tmp_path / "usual")
+    shipped = json.loads((ROOT / "plots/knapsacks.json").read_text())
+    (summary,) = (view for view in shipped["views"] if view["name"] == "{stem}-summary")
+    views = write_views(tmp_path, shipped["defaults"] | summary)
+    knapbench("report", old, new, "--views", views, "--out", tmp_path / "copied")
+    usual, copied = (rows(tmp_path / f"{out}/tables/1-g-summary.csv") for out in ("usual", "copied"))
+    assert usual == copied and [row["run"] for row in usual] == ["old"] * 3 + ["new"] * 3
+
+
+@pytest.mark.unsanitized
+def test_the_manuals_commands_work(knapbench, tmp_path):
+    manual = (ROOT / "docs/views.md").read_text()
+    (tmp_path / "results").mkdir()
+    for name in ("reference", "latest"):
+        (tmp_path / "results" / name).symlink_to(ROOT / "results/reference")
+    (tmp_path / "plots").symlink_to(ROOT / "plots")
+    (tmp_path / "mine.json").write_text(re.search(r"```json\n(.*?)```", manual, re.S)[1])
+    commands = re.findall(r"^knapbench (.*)", manual.replace("\\\n", ""), re.M)
+    assert len(commands) >= 7
+    for command in commands:
+        words = shlex.split(command.partition(" > ")[0], comments=True)
+        done = knapbench(*words, cwd=tmp_path)
+        assert (tmp_path / words[-1]).exists() if "--out" in words else done.stdout.count("\n") > 3
+    assert (tmp_path / "paper/figures/growth.pdf").exists()
