@@ -198,6 +198,15 @@ FROM papers CROSS JOIN properties;
 
 ------------------------------------------------------------------------------------------ The paper
 
+-- The verdicts in few words: what most lines were measured on is said once.
+CREATE VIEW brief_claims AS
+SELECT *, replace(replace(decisive, ' (' || usual || ', full size)', ''), '(' || usual || ', ', '(') AS brief,
+       iif((SELECT count(*) FROM runs) > 1, run || ': ', '') || 'Unless a line says otherwise, it is of '
+           || usual || ' at full size.' AS usual_note
+FROM (SELECT *, iif(max(measured LIKE '%(PyTorch''s code%') OVER (PARTITION BY run), 'PyTorch''s code', 'our port') AS usual,
+             rowid AS cell
+      FROM claims);
+
 CREATE VIEW paper_cells AS
 SELECT *, iif(divisor > 1, '1/' || CAST(divisor AS INTEGER), 'full size') AS size,
        'n = ' || shown(items, 'count') || ', W = ' || shown(capacity, 'number') AS problem_words,

@@ -1,7 +1,7 @@
 /* A table for a two-column paper, always in 8-point type. Widths are estimated for Computer Modern,
- * which is wider than Times or Libertine. The first of `layouts` that fits is used. A table that
- * none fits is cut into panels of columns, each of which repeats the key columns, and one that is
- * too tall for a page goes on in further floats. */
+ * which is wider than Times or Libertine. Text is wrapped as little as will fit. A table that still
+ * does not fit is cut into panels of columns, each of which repeats the key columns, and one that
+ * is too tall for a page goes on in further floats. */
 #include "table_latex.h"
 
 #include "harness/base/each.h"
@@ -33,10 +33,8 @@ typedef struct layout {
     double wrap_at; /* text that is wider is wrapped */
 } layout;
 
-static const layout layouts[] = {
-    {false, false, 229}, {false, true, 229}, {true, false, 469}, {true, true, 300},
-    {true, true, 200},   {true, true, 150},  {true, true, 100},  {true, true, 50},
-};
+static const layout unwrapped[] = {{false, false, 229}, {false, true, 229}, {true, false, 469}};
+static const double MOST_WRAP = 300, LEAST_WRAP = 50;
 
 static double character_width(gunichar character) {
     static const struct {
@@ -112,20 +110,31 @@ typedef struct writer {
     int lines; /* in the open float */
 } writer;
 
+static bool try_layout(writer *to, layout shape) {
+    double total = -GAP;
+    for (size_t column = 0; column < to->sheet->columns->len; column++) {
+        to->widths[column] = column_width(to->sheet, column, shape);
+        total += to->widths[column] + GAP;
+    }
+    bool is_set = to->sheet->latex.width > 0;
+    to->shape = shape;
+    to->shape.wide = is_set ? to->widest > WIDE_FLOAT : shape.wide;
+    return total <= (is_set || shape.wide ? to->widest : COLUMN);
+}
+
 static void choose_layout(writer *to) {
-    for (size_t i = 0; i < G_N_ELEMENTS(layouts); i++) {
-        to->shape = layouts[i];
-        double total = -GAP;
-        for (size_t column = 0; column < to->sheet->columns->len; column++) {
-            to->widths[column] = column_width(to->sheet, column, to->shape);
-            total += to->widths[column] + GAP;
-        }
-        bool is_set = to->sheet->latex.width > 0;
-        to->shape.wide = is_set ? to->widest > WIDE_FLOAT : to->shape.wide;
-        if (total <= (is_set || to->shape.wide ? to->widest : COLUMN)) {
+    for (size_t i = 0; i < G_N_ELEMENTS(unwrapped); i++) {
+        if (try_layout(to, unwrapped[i])) {
             return;
         }
     }
+    double fits = LEAST_WRAP;
+    double fails = MOST_WRAP;
+    while (fails - fits > GAP / 2) {
+        double middle = (fits + fails) / 2;
+        *(try_layout(to, (layout){true, true, middle}) ? &fits : &fails) = middle;
+    }
+    try_layout(to, (layout){true, true, fits});
 }
 
 /* The key columns, then those from `first` up to but not including `end`. */

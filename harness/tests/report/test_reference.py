@@ -3,6 +3,8 @@
 import gzip
 import json
 import re
+import shutil
+import subprocess
 
 import pytest
 from support import ROOT, rows
@@ -47,3 +49,16 @@ def test_false_figures_are_not_reproduced(verdicts, low, gap):
     )
     about_them = [found[line] for line in ("1a", "1b", "2", "3b", "4c", "4d", "6", "7b")]
     assert set(about_them) <= {"differs here", "not testable"}
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_the_verdicts_take_half_a_page(knapbench, tmp_path):
+    knapbench("report", REFERENCE, "--group", "full-size", "--out", tmp_path)
+    (tmp_path / "a.tex").write_text(
+        r"\documentclass[twocolumn]{article}\pagestyle{empty}"
+        r"\begin{document}\input{tables/what-holds}\end{document}"
+    )
+    subprocess.run(["pdflatex", "a.tex"], cwd=tmp_path, check=True, capture_output=True)
+    words = subprocess.check_output(["pdftotext", "-bbox", tmp_path / "a.pdf", "-"])
+    ends = [float(end) for end in re.findall(rb'y(?:Min|Max)="([-\d.]+)"', words)]
+    assert words.count(b"<page") == 1 and 150 < max(ends) - min(ends) < 11 * 72 / 2

@@ -179,7 +179,7 @@ lines(t, n) = strlen(t) <= n ? strlen(t) > 0 : 1 + lines(rest(t, n), n)
 colour_of(s) = series_colours[s] ne "" ? series_colours[s] : \
     word(colours, series_styles[s] <= 12 ? (int(series_styles[s]) - 1) % 6 + 1 : int(series_styles[s] - 13) % 4 + 7)
 do for [s = 1:|series_styles|] {
-    shape = int(word("5 7 9 13 11 15 4 6 8 12 10 14 1 3", (int(series_styles[s]) - 1) % 14 + 1))
+    shape = int(word("5 7 9 13 11 3 4 6 8 12 10 1 15 14", (int(series_styles[s]) - 1) % 14 + 1))
     set style line 100 + s lc rgb colour_of(s) lw 1.4 pt shape ps (shape % 2 ? 0.95 : 1.15) * marks \
         dt word("- _ . -. _..", (s - 1) % 5 + 1)
     if (s % 5 == 1) {
@@ -299,8 +299,10 @@ at = pair("(place($1))", "2")
 box(from, to) = at.":".pair("(place($1) - half):(place($1) + half)", from.":".to)
 part(i, text) = sprintf(", data index %d ", i - 1).text
 own(i) = sprintf(" ls %d ", 100 + styles[i])
-size(i) = points_of[i] > 200 ? " ps 0.4 * marks" : ""
-bars(i) = part(i, "using ".at.":3:4 with ".(is_turned ? "x" : "y")."errorbars".own(i)."dt solid lw 0.9".size(i))
+# Among very many points, bars could not be told apart.
+bars(i) = points_of[i] > 500 ? part(i, "using ".at." with points".own(i)."ps 0.3 * marks") : \
+    part(i, "using ".at.":3:4 with ".(is_turned ? "x" : "y")."errorbars".own(i)."dt solid lw 0.9". \
+    (points_of[i] > 100 ? " ps 0.5 * marks" : ""))
 boxes(i, ends) = part(i, "using ".ends." with boxxyerror".own(i)."dt solid lw 0.8 fill solid 0.35")
 spread(i) = sprintf("every %d::%d ", ceil(points_of[i] / 6.0), styles[i] % ceil(points_of[i] / 6.0))
 joined(i, way) = part(i, "using ".at." with ".way.own(i))
