@@ -34,7 +34,7 @@ svg_terminal = 'svg size width * zoom * 100, height * zoom * 100 dynamic backgro
 png_terminal = 'pngcairo size width * zoom * 300, height * zoom * 300 font "Helvetica,8" '. \
     'fontscale 3 * zoom dashlength 3 linewidth 3 * zoom pointscale 3 * zoom'
 pdf_terminal = 'pdfcairo size width * zoom, height * zoom font "Helvetica,8" '. \
-    'fontscale 0.72 * zoom linewidth 0.72 * zoom pointscale 0.72 * zoom'
+    'fontscale 0.72 * zoom linewidth 0.72 * zoom pointscale 0.9 * zoom'
 open_picture = "set terminal ".(is_svg ? svg_terminal : picture eq "png" ? png_terminal : pdf_terminal). \
     " noenhanced; set output target"
 

@@ -31,7 +31,9 @@ def verdicts(knapbench, tmp_path):
 
 
 def test_the_readme_gives_its_verdicts(verdicts):
-    lines = re.findall(r"^\| (\d[a-d]?) \|.*\| ([a-z ]+) \|$", (ROOT / "README.md").read_text(), re.M)
+    lines = re.findall(
+        r"^\| (\d[a-d]?) \|.*\| ([a-z ]+) \|$", (ROOT / "README.md").read_text(), re.MULTILINE
+    )
     assert dict(lines) == verdicts({})
 
 

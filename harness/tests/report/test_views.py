@@ -119,7 +119,9 @@ def test_pandas_reads_numbers_as_numbers(knapbench, old, new):
 def test_whole_numbers_stay_exact_and_divide_as_reals(knapbench, table, old, tmp_path):
     large = rewrite(old, tmp_path / "large", change=lambda cell: cell.update(work=2**62 + 1))
     assert exported(knapbench, large)[0]["work"] == str(2**62 + 1)
-    found = table(old, "--rows=items", "--value=items / capacity", "--where", f"{ONE} and is_default")
+    found = table(
+        old, "--rows=items", "--value=items / capacity", "--where", f"{ONE} and is_default"
+    )
     assert [row["items / capacity"] for row in found] == ["0.1", "0.2"]
 
 
@@ -133,7 +135,10 @@ def test_a_table_has_medians_and_intervals(table, old):
 @pytest.mark.parametrize("command", ["table", "plot"])
 @pytest.mark.parametrize(
     ("where", "named", "unnamed"),
-    [("capacity = 100", "pages (huge or small)", "capacity"), ("pages = 'huge'", "capacity", "pages")],
+    [
+        ("capacity = 100", "pages (huge or small)", "capacity"),
+        ("pages = 'huge'", "capacity", "pages"),
+    ],
 )
 def test_unlike_cells_are_refused_by_name(knapbench, old, tmp_path, command, where, named, unnamed):
     shape = BY_SOLVER if command == "table" else ["--x=items", "--by=solver"]
@@ -169,7 +174,9 @@ def test_aggregates_are_those_of_python(table, old, how, oracle):
 
 
 def test_ratios_are_on_the_same_problem(table, old, new):
-    found = table(old, "--rows=solver", "--relative-to=core", "--aggregate=max", "--where=not is_default")
+    found = table(
+        old, "--rows=solver", "--relative-to=core", "--aggregate=max", "--where=not is_default"
+    )
     assert [float(row["seconds"]) for row in found] == pytest.approx([4, 0.5])
     shape = ["--rows=items,solver", "--columns=run", "--where", ONE]
     core, *_, timeout, _ = table(old, new, *shape, "--relative-to=old")
@@ -202,7 +209,10 @@ def test_wrong_answers_limits_and_scales_are_marked(table, plot, new):
 @pytest.mark.parametrize(
     ("option", "complaint"),
     [
-        ("--value=secnds", "no such column: secnds.*\nThe columns are: run, machine, .*page_faults"),
+        (
+            "--value=secnds",
+            "no such column: secnds.*\nThe columns are: run, machine, .*page_faults",
+        ),
         ('--where=solver = "dp"', "single quotes"),
         ("--where=1; drop table cells", "may only read"),
         ("--where=1) or (1", "syntax error"),
@@ -261,7 +271,7 @@ def test_a_line_names_what_else_changes_along_it(knapbench, old, tmp_path):
 def test_many_series_differ_in_grey(plot, old, tmp_path):
     plot(old, "--x=items", "--by=solver,pages,seed", "--where=capacity = 100")
     text = (tmp_path / "p.svg").read_text()
-    traces = re.findall(r'<g id="gnuplot_plot_.*?(?=<g id="gnuplot_plot_|\Z)', text, re.S)
+    traces = re.findall(r'<g id="gnuplot_plot_.*?(?=<g id="gnuplot_plot_|\Z)', text, re.DOTALL)
     looks = {
         (tuple(set(re.findall(r"dasharray='(.*?)'", line))), re.findall(r"#gpPt\d+", marks)[-1])
         for line, marks in zip(traces[-36::2], traces[-35::2], strict=True)
@@ -329,7 +339,10 @@ def test_a_views_file_remakes_its_files(knapbench, old, new, tmp_path):
         done = knapbench("report", run, "--views", views, "--out", tmp_path / "out")
         assert float(rows(tmp_path / "out/tables/t.csv")[0]["core (s)"]) == pytest.approx(expected)
     assert "'none' has nothing to show" in done.stderr
-    assert sorted(path.name for path in tmp_path.glob("out/figures/*.pdf")) == ["n10.pdf", "n20.pdf"]
+    assert sorted(path.name for path in tmp_path.glob("out/figures/*.pdf")) == [
+        "n10.pdf",
+        "n20.pdf",
+    ]
     assert "Mine" in (tmp_path / "out/figures/n10.svg").read_text()
 
 
@@ -356,7 +369,9 @@ def test_a_copy_of_a_shipped_view_gives_the_same_file(knapbench, old, new, tmp_p
     (summary,) = (view for view in shipped["views"] if view["name"] == "{stem}-summary")
     views = write_views(tmp_path, shipped["defaults"] | summary)
     knapbench("report", old, new, "--views", views, "--out", tmp_path / "copied")
-    usual, copied = (rows(tmp_path / f"{out}/tables/1-g-summary.csv") for out in ("usual", "copied"))
+    usual, copied = (
+        rows(tmp_path / f"{out}/tables/1-g-summary.csv") for out in ("usual", "copied")
+    )
     assert usual == copied and [row["run"] for row in usual] == ["old"] * 3 + ["new"] * 3
 
 
@@ -367,8 +382,8 @@ def test_the_manuals_commands_work(knapbench, tmp_path):
     for name in ("reference", "latest"):
         (tmp_path / "results" / name).symlink_to(ROOT / "results/reference")
     (tmp_path / "plots").symlink_to(ROOT / "plots")
-    (tmp_path / "mine.json").write_text(re.search(r"```json\n(.*?)```", manual, re.S)[1])
-    commands = re.findall(r"^knapbench (.*)", manual.replace("\\\n", ""), re.M)
+    (tmp_path / "mine.json").write_text(re.search(r"```json\n(.*?)```", manual, re.DOTALL)[1])
+    commands = re.findall(r"^knapbench (.*)", manual.replace("\\\n", ""), re.MULTILINE)
     assert len(commands) >= 7
     for command in commands:
         words = shlex.split(command.partition(" > ")[0], comments=True)
