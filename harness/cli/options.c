@@ -73,6 +73,9 @@ static void store_key(const option_row *row, const char *raw) {
     g_auto(GStrv) parts =
         g_strsplit(text, is_list ? "," : "=", !is_list ? 2 : !!strpbrk(text, "('"));
     if (row->kind == OPTION_KEY) {
+        if (json_object_get(object, key)) {
+            usage_error("--%s is given twice", row->name);
+        }
         json_object_set_new(object, key, raw ? json_string(text) : json_true());
         return;
     }

@@ -16,7 +16,7 @@ static bool write_picture(const drawing *made, const char *out, GError **error) 
 }
 
 static exit_status run(int argc, char **argv) {
-    json_auto_t *object = json_pack("{ss}", "size", "page");
+    json_auto_t *object = json_object();
     const char *out = NULL;
     const option_row options[] = {
         {OPTION("x", "COLUMN", KEY, object, "Across")},
@@ -36,6 +36,7 @@ static exit_status run(int argc, char **argv) {
         {0}};
     char **runs = options_parse(argc, argv, (usage){options, "RUN...", 1, -1, SOME_RUNS, doc});
     check_ending(out, (const char *[]){".svg", ".png", ".pdf", NULL});
+    json_object_update_missing_new(object, json_pack("{ss}", "size", "page"));
     return show_view(runs, object, out, write_picture);
 }
 

@@ -20,6 +20,10 @@ static bool write_table(const drawing *made, const char *out, GError **error) {
         return true;
     }
     print_note(stderr, made->notes);
+    if (made->asked->printed.height > 0 && strstr(text, "}, continued\\par")) {
+        print_note(stderr, "The table is too tall for that size, and continues in further floats. "
+                           "In Beamer, give the frame [allowframebreaks].");
+    }
     return file_write_bytes(out, text, strlen(text), error);
 }
 
@@ -34,6 +38,7 @@ static exit_status run(int argc, char **argv) {
         {OPTION("label", "LABEL", KEY, object,
                 "For LaTeX's \\ref; by default tab: and the file's name")},
         {OPTION("bare", NULL, KEY, object, "LaTeX's tabular alone, with no float around it")},
+        {OPTION("no-intervals", NULL, KEY, object, "Leave the intervals out, for want of room")},
         VIEW_OPTIONS(object, out),
         {0}};
     char **runs = options_parse(argc, argv, (usage){options, "RUN...", 1, -1, SOME_RUNS, doc});

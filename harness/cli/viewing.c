@@ -51,8 +51,14 @@ exit_status show_view(char **runs, json_t *object, const char *out, drawing_writ
     g_autoptr(tidy) store = asked ? open_runs(runs, NULL, NULL, stderr, &error) : NULL;
     g_autoptr(GArray) drawings = drawings_new();
     if (store && view_draw(store, asked, drawings, &error) && drawings->len == 0) {
-        fail(&error, "there is nothing to show: no cell%s has such a value",
-             asked->where ? " that meets --where" : "");
+        fail(&error, "there is nothing to show: no cell%s has such a value%s",
+             asked->where ? " that meets --where" : "",
+             asked->relative_to ? ", and a baseline of the same name on the same problem" : "");
+    }
+    const char *name = NULL;
+    json_t *wish = NULL;
+    json_object_foreach(error ? NULL : asked->unmet, name, wish) {
+        print_note(stderr, interned("Nothing that is shown is called '%s'.", name));
     }
     return !error && write(&g_array_index(drawings, drawing, 0), out, &error) ? EXIT_DONE
                                                                               : cli_report(error);

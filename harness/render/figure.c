@@ -320,7 +320,7 @@ GPtrArray *figure_render(const figure *plot, const char *const *pictures, GError
         return NULL;
     }
     g_autoptr(GPtrArray) drawn = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
-    for (guint i = 0; i < drafts->len; i++) {
+    for (guint i = 0; pictures[i]; i++) {
         GBytes *bytes = whole_picture(drafts->pdata[i], pictures[i], error);
         if (!bytes) {
             return NULL;

@@ -32,6 +32,7 @@ typedef struct table_entry {
 typedef struct latex_options {
     const char *label; /* interned; NULL for tab:NAME */
     double width;      /* that it must fit, in inches; 0 for one column if it can, or else two */
+    double height;     /* of each float; 0 for a page */
     bool is_bare;      /* one tabular, with no float around it */
 } latex_options;
 

@@ -16,14 +16,15 @@
 static const double COLUMN = 229, PAGE = 469;
 static const double ONE_COLUMN = 345; /* of \documentclass{article} */
 static const double WIDE_FLOAT = 400; /* a width that is asked for above this takes both columns */
-static const double INCH = 72.27, EM = 8.5;
+static const double INCH = 72.27, EM = 8.5, LINE = 9.5;
 static const double GAP = 7;            /* between columns */
 static const double LONGEST_WORD = 130; /* a longer one may be broken anywhere */
 static const double NARROWEST_PROSE = 100;
 
 enum {
     LINES_IN_FLOAT = 40,
-    LINES_FOR_NOTES = 4,   /* beyond those */
+    LINES_FOR_NOTES = 4, /* beyond those */
+    LINES_FOR_CAPTION = 4,
     FLOATS_IN_WAITING = 12 /* LaTeX stops when too many wait for a page */
 };
 
@@ -107,7 +108,7 @@ typedef struct writer {
     double widest; /* that a panel may be */
     const char *label;
     int floats;
-    int lines; /* in the open float */
+    int lines, most_lines; /* in the open float */
 } writer;
 
 static bool try_layout(writer *to, layout shape) {
@@ -286,7 +287,7 @@ static void append_panel(writer *to, GString *file, panel part) {
     for (size_t row = 1; row <= table_rows(to->sheet); row++) {
         g_autoptr(GString) text = g_string_new(NULL);
         int lines = append_row(to, text, part, row);
-        if (to->lines && to->lines + lines > LINES_IN_FLOAT) {
+        if (to->lines && to->lines + lines > to->most_lines) {
             if (is_open) {
                 close_tabular(to);
             }
@@ -330,6 +331,9 @@ void write_latex(GString *out, const table *sheet) {
                  .widths = widths,
                  .out = body,
                  .widest = sheet->latex.width > 0 ? sheet->latex.width * INCH : PAGE,
+                 .most_lines = sheet->latex.height > 0 ? (int)(sheet->latex.height * INCH / LINE) -
+                                                             LINES_FOR_CAPTION - LINES_FOR_NOTES
+                                                       : LINES_IN_FLOAT,
                  .label =
                      sheet->latex.label ? sheet->latex.label : interned("tab:%s", sheet->name)};
     choose_layout(&to);
@@ -352,7 +356,7 @@ void write_latex(GString *out, const table *sheet) {
     for (size_t i = 0; i < sheet->notes->len; i++) {
         g_autofree char *note = printable(sheet->notes->pdata[i]);
         int lines = (int)ceil(printed_width(note) / (to.shape.wide ? ONE_COLUMN : COLUMN));
-        if (to.lines + lines > LINES_IN_FLOAT + LINES_FOR_NOTES) {
+        if (to.lines + lines > to.most_lines + LINES_FOR_NOTES) {
             close_float(&to, out);
             open_float(&to);
         }

@@ -54,12 +54,12 @@ void axis_settle(axis *line, const char *log) {
         from -= line->starts_at_zero && least < 0 ? margin : 0;
         to = most + margin;
     }
-    line->from = axis_can_show(line, line->from) && line->from < to ? line->from : from;
+    line->from = (line->from > 0 || !line->is_log) && line->from < to ? line->from : from;
     line->to = line->to > line->from ? line->to : to;
 }
 
-bool axis_can_show(const axis *line, double value) {
-    return isfinite(value) && (value > 0 || !line->is_log);
+bool axis_holds(const axis *line, double value) {
+    return value >= line->from && value <= line->to;
 }
 
 static GArray *linear_tics(const axis *line) {

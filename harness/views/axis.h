@@ -19,5 +19,5 @@ axis axis_new(const char *name, const char *label, unit shown_as, const view_fie
 void axis_include(axis *line, double value);
 /* Chooses its scale and its range. `log` is the view's, and may be NULL. */
 void axis_settle(axis *line, const char *log);
-bool axis_can_show(const axis *line, double value);
+bool axis_holds(const axis *line, double value);
 void axis_write(const axis *line, figure *plot);

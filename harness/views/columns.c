@@ -136,6 +136,17 @@ unit column_unit(const char *name) {
                                                : UNIT_TEXT;
 }
 
+bool column_is_cost(const char *expression) {
+    static const char *const of_failures[] = {"bytes_refused", "least_peak", "step_limit", NULL};
+    g_auto(GStrv) words = g_regex_split_simple("\\W+", expression, 0, 0);
+    bool is_cost = false;
+    for (char **word = words; *word; word++) {
+        is_cost |= g_str_has_suffix(*word, "seconds") ||
+                   (facts_of(*word).role == ROLE_COUNTER && !g_strv_contains(of_failures, *word));
+    }
+    return is_cost;
+}
+
 const char *const *columns_of_identity(void) {
     static GPtrArray *names;
     if (!names) {

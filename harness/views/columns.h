@@ -16,5 +16,8 @@ const char *column_heading(const char *name);
 /* UNIT_TEXT where it is not known. */
 unit column_unit(const char *name);
 
+/* Whether the expression is of what a solve costs, which one that was cut short does not tell. */
+bool column_is_cost(const char *expression);
+
 /* Those in which unlike cells differ, up to a NULL. */
 const char *const *columns_of_identity(void);

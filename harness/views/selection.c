@@ -1,5 +1,5 @@
 /* Two queries make a selection. The inner one works out each row's keys k0, k1, ... and values
- * v0, v1, ..., and the outer one groups by the keys. */
+ * v0, v1, ..., and the outer one groups by the keys. Rows of one cell have the same `unit`. */
 #include "selection.h"
 
 #include "columns.h"
@@ -14,6 +14,7 @@ typedef struct builder {
     const view *asked;
     const char *is_baseline; /* the condition, or NULL without ratios */
     bool combines;           /* the view says how to */
+    bool counts_problems;    /* an entry on fewer problems than its rivals says so */
     GString *inner, *outer;
     GError **error;
 } builder;
@@ -64,26 +65,34 @@ static const char *interval_end(builder *to, const char *column, const char *giv
     return expression(to, end, given, source_column_or(to->rows, name, "NULL"));
 }
 
+/* Samples of one process are not independent, so they give no interval. */
 static void add_aggregate(builder *to, const char *how, size_t i) {
     if (how && !g_str_equal(how, "median")) {
         append(to->outer, ", %s(v%zu), NULL, NULL", g_str_equal(how, "mean") ? "avg" : how, i);
         return;
     }
     const char *v = interned("v%zu", i);
+    const char *pools = source_has(to->rows, "sample") ? "0" : interned("count(%s) > 1", v);
     append(to->outer,
            ", CASE WHEN min(%s) = max(%s) THEN min(%s) WHEN typeof(max(%s)) = 'text' "
            "THEN group_concat(DISTINCT %s) ELSE median(%s) END",
            v, v, v, v, v, v);
-    append(to->outer, ", iif(count(%s) > 1, median_low(%s), min(l%zu))", v, v, i);
-    append(to->outer, ", iif(count(%s) > 1, median_high(%s), max(h%zu))", v, v, i);
+    append(to->outer, ", iif(%s, median_low(%s), min(l%zu))", pools, v, i);
+    append(to->outer, ", iif(%s, median_high(%s), max(h%zu))", pools, v, i);
 }
 
-/* Such words as "2 timeout or crashed", unless the entry is of one row and `always` is false. A
- * comma within one text has a space after it. */
-static const char *counted(const char *sql, bool always) {
-    return interned("iif(count(*) > %d, count(%s) || ' ', '') || "
-                    "replace(replace(group_concat(DISTINCT %s), ',', ' or '), ' or  ', ', ')",
-                    !always, sql, sql);
+/* The marks of an entry's cells are counted, unless it has one cell and `always` is false. */
+static void add_marks(builder *to, size_t i, bool always) {
+    const char *words =
+        interned("iif(count(DISTINCT unit) > %d, tally(m%zu, unit), max(m%zu))", !always, i, i);
+    const char *covered = "count(DISTINCT iif(v0 IS NULL, NULL, instance))";
+    if (i == 0 && to->counts_problems) {
+        words =
+            interned("iif(%s BETWEEN 1 AND max(rivals_problems) - 1, coalesce(%s || ', ', '') || "
+                     "'on ' || %s || ' of ' || max(rivals_problems) || ' problems', %s)",
+                     covered, words, covered, words);
+    }
+    append(to->outer, ", %s", words);
 }
 
 static void add_value(builder *to, const view_field *field, size_t i, bool is_extra) {
@@ -94,6 +103,9 @@ static void add_value(builder *to, const view_field *field, size_t i, bool is_ex
         to->rows, interned("%s_mark", field->column),
         expression(to, "mark", to->asked->mark, source_column_or(to->rows, "mark", "NULL")));
     const char *mark = expression(to, "mark", field->mark, is_extra ? "NULL" : usual_mark);
+    if (!to->asked->mark && source_has(to->rows, "failure") && column_is_cost(field->column)) {
+        value = interned("iif(failure IS NULL, %s, NULL)", value);
+    }
     if (to->is_baseline && !is_extra) {
         const char *both =
             interned("%s, %s, %s, %s, %s, %s", value, low, high, of_baseline(to, value),
@@ -111,7 +123,8 @@ static void add_value(builder *to, const view_field *field, size_t i, bool is_ex
         return;
     }
     add_aggregate(to, field->aggregate ? field->aggregate : to->asked->aggregate, i);
-    append(to->outer, ", %s, max(t%zu)", counted(interned("m%zu", i), field->aggregate), i);
+    add_marks(to, i, field->aggregate && !view_is(to->asked, "distribution"));
+    append(to->outer, ", max(t%zu)", i);
     to->combines |= field->aggregate != NULL;
 }
 
@@ -140,8 +153,10 @@ static void add_facts(builder *to, const request *plan) {
     append(to->inner, ", nullif(%s, 0) + %d * %s AS style", source_column_or(rows, "colour", "0"),
            SOLVER_COLOURS, source_column_or(rows, "is_pytorch", "0"));
     append(to->outer, ", max(is_wrong), min(is_solved), max(was_tried), max(why), "
-                      "iif(count(scaled) < count(*), count(scaled) || ' ', '') || "
-                      "iif(min(scaled) < max(scaled), 'at 1/k', max(scaled)), max(style)");
+                      "iif(count(scaled) = count(*) AND min(scaled) = max(scaled), max(scaled), "
+                      "tally(scaled, unit)), max(style)");
+    append(to->inner, ", %s AS sampled_cell",
+           source_has(rows, "sample") ? source_column_or(rows, "cell", "0") : "NULL");
 }
 
 static void *allocate(selection *chosen, size_t count, size_t size) {
@@ -186,6 +201,7 @@ static void rank_texts(selection *chosen, span part, size_t key) {
     }
     FOR_EACH(const entry, each, chosen->entries) {
         datum *value = &each->keys[part][key];
+        view_meets(chosen->plan.asked, value->text);
         if (value->text && !g_hash_table_contains(ranks, value->text)) {
             g_hash_table_insert(ranks, (char *)value->text,
                                 GSIZE_TO_POINTER(order.count + each->position + 1));
@@ -225,6 +241,25 @@ static const char *add_keys(builder *to, const request *plan, const char **of_se
     return keys;
 }
 
+/* Entries are rivals if their keys differ only in what was measured, and not on what. Adds to each
+ * row the number of problems that have a value in any of its rivals. */
+static char *with_rivals_problems(const request *plan, const char *kept) {
+    static const char *const contenders[] = {"solver", "run", "machine", "revision", NULL};
+    const char *rivals = "v0 IS NULL";
+    size_t count = 0;
+    for (span part = 0; part < SPANS; part++) {
+        for (size_t i = 0; i < plan->keys[part].count; i++, count++) {
+            bool is_shared = !g_strv_contains(contenders, plan->keys[part].at[i].column);
+            rivals = is_shared ? interned("%s, k%zu", rivals, count) : rivals;
+        }
+    }
+    return g_strdup_printf(
+        "(SELECT *, iif(v0 IS NULL, NULL, max(problem) OVER (PARTITION BY %s)) AS rivals_problems "
+        "FROM "
+        "(SELECT *, dense_rank() OVER (PARTITION BY %s ORDER BY instance) AS problem FROM %s))",
+        rivals, rivals, kept);
+}
+
 static bool select_entries(selection *chosen, builder *to) {
     const request *plan = &chosen->plan;
     const char *window = to->asked->relative_to ? choose_baseline(to) : "";
@@ -242,8 +277,11 @@ static bool select_entries(selection *chosen, builder *to) {
     add_facts(to, plan);
     append(to->inner, "%s FROM %s WHERE %s OR %s %s", unlike_columns(to->rows), to->rows->sql,
            where, to->is_baseline ? to->is_baseline : "0", window);
-    g_autofree char *kept = g_strdup_printf("(%s) WHERE is_kept", to->inner->str);
-    append(to->outer, " FROM %s GROUP BY %s ORDER BY min(place)", kept,
+    g_autofree char *kept =
+        g_strdup_printf("(SELECT *, coalesce(sampled_cell, place) AS unit FROM (%s)) WHERE is_kept",
+                        to->inner->str);
+    g_autofree char *counted = to->counts_problems ? with_rivals_problems(plan, kept) : NULL;
+    append(to->outer, " FROM %s GROUP BY %s ORDER BY min(place)", counted ? counted : kept,
            plan->keeps_rows ? "place" : keys);
     g_autoptr(sqlite3_stmt) query =
         *to->error ? NULL : query_new(to->rows->store, to->outer->str, to->error);
@@ -268,7 +306,9 @@ selection *selection_new(const source *rows, request plan, GError **error) {
     place_run(chosen, rows);
     g_autoptr(GString) inner = g_string_new(NULL);
     g_autoptr(GString) outer = g_string_new("SELECT count(*)");
-    builder to = {rows, plan.asked, NULL, plan.asked->aggregate != NULL, inner, outer, error};
+    bool counts_problems = !plan.asked->mark && !plan.keeps_rows && !is_placed(&plan, "instance");
+    builder to = {rows,  plan.asked, NULL, plan.asked->aggregate != NULL, counts_problems,
+                  inner, outer,      error};
     if (!select_entries(chosen, &to)) {
         return NULL;
     }

@@ -114,8 +114,8 @@ const char *source_expression(const source *rows, const char *what, const char *
     for (size_t i = 0; i < G_N_ELEMENTS(forms); i++) {
         g_autofree char *sql = g_strdup_printf("SELECT 1 FROM %s WHERE %s", rows->sql, forms[i]);
         g_autoptr(GError) cause = NULL;
-        g_autoptr(sqlite3_stmt) trial = query_new(rows->store, sql, &cause);
-        if (!trial) {
+        sqlite3_finalize(query_new(rows->store, sql, &cause));
+        if (cause) {
             explain(rows, what, text, cause, error);
             return NULL;
         }

@@ -6,6 +6,7 @@
 #include "harness/stats/power_law.h"
 #include "harness/stats/values.h"
 
+#include <jansson.h>
 #include <math.h>
 
 /* SQLite stores a NAN as NULL. */
@@ -89,6 +90,31 @@ static void conclude(sqlite3_context *call) {
     }
 }
 
+/* tally(text, row) counts the different rows that have each text. */
+static void tally_row(sqlite3_context *call, int count G_GNUC_UNUSED, sqlite3_value **arguments) {
+    const char *text = text_of(arguments[0]);
+    if (text) {
+        json_t **rows_by_text = sqlite3_aggregate_context(call, sizeof(json_t *));
+        *rows_by_text = *rows_by_text ? *rows_by_text : json_object();
+        json_auto_t *row = json_pack("{s{sn}}", text, text_of(arguments[1]));
+        json_object_update_recursive(*rows_by_text, row);
+    }
+}
+
+/* Such words as "2 timeout, 1 crashed". */
+static void tally_words(sqlite3_context *call) {
+    json_t **gathered = sqlite3_aggregate_context(call, 0);
+    json_auto_t *rows_by_text = gathered ? *gathered : NULL;
+    GString *words = g_string_new(NULL);
+    const char *text = NULL;
+    json_t *rows = NULL;
+    json_object_foreach(rows_by_text, text, rows) {
+        g_string_append_printf(words, "%s%zu %s", words->len ? ", " : "", json_object_size(rows),
+                               text);
+    }
+    sqlite3_result_text(call, g_string_free(words, !gathered), -1, g_free);
+}
+
 /* shown(number, unit), or shown(least, most, unit) for a range. */
 static void shown(sqlite3_context *call, int count, sqlite3_value **arguments) {
     formatted range = format_range(unit_named(text_of(arguments[count - 1])),
@@ -123,6 +149,7 @@ void sql_functions_add(sqlite3 *database) {
         sqlite3_create_function(database, name, which->arguments, pure, GSIZE_TO_POINTER(i), NULL,
                                 collect, conclude);
     }
+    sqlite3_create_function(database, "tally", 2, pure, NULL, NULL, tally_row, tally_words);
     sqlite3_create_function(database, "shown", 2, pure, NULL, shown, NULL, NULL);
     sqlite3_create_function(database, "shown", 3, pure, NULL, shown, NULL, NULL);
     sqlite3_create_function(database, "file_stem", 2, pure, NULL, stem, NULL, NULL);

@@ -5,6 +5,8 @@
 
 #include <math.h>
 
+#define UNSELECTED "columns that were not selected"
+
 const char *unlike_columns(const source *rows) {
     g_autoptr(GString) sql = g_string_new(NULL);
     for (const char *const *column = columns_of_identity(); *column; column++) {
@@ -29,7 +31,9 @@ static bool find_differences(const source *rows, const char *rows_sql, const cha
                              json_t *found, GError **error) {
     const char *const *columns = columns_of_identity();
     g_autoptr(GString) sql = g_string_new(
-        "SELECT count(DISTINCT seed) = count(DISTINCT instance), min(instance), max(instance)");
+        "SELECT count(DISTINCT seed) = count(DISTINCT instance), min(instance), max(instance), "
+        "count(DISTINCT unit) > max(count(DISTINCT seed), 1) AND min(v0) != max(v0) "
+        "AND typeof(max(v0)) != 'text'");
     for (const char *const *name = columns; *name; name++) {
         g_string_append_printf(sql,
                                ", iif(count(\"%s\") = count(*), min(\"%s\"), NULL), max(\"%s\")",
@@ -39,18 +43,22 @@ static bool find_differences(const source *rows, const char *rows_sql, const cha
     g_autoptr(sqlite3_stmt) query = query_new(rows->store, sql->str, error);
     while (query && query_next(query, error)) {
         bool differs = false;
+        bool is_explained = !sqlite3_column_int(query, 3);
         for (int i = 0; columns[i]; i++) {
-            const char *least = example(query, 3 + 2 * i);
-            const char *most = example(query, 4 + 2 * i);
+            const char *least = example(query, 4 + 2 * i);
+            const char *most = example(query, 5 + 2 * i);
             if (least != most &&
                 !(g_str_equal(columns[i], "capacity") && sqlite3_column_int(query, 0))) {
                 json_object_set_new(found, columns[i], json_sprintf("%s or %s", least, most));
                 differs = true;
+                is_explained |= !g_str_equal(columns[i], "seed");
             }
         }
         if (!differs && example(query, 1) != example(query, 2)) {
             json_object_set_new(found, "instance",
                                 json_sprintf("%s or %s", example(query, 1), example(query, 2)));
+        } else if (!is_explained) {
+            json_object_set_new(found, UNSELECTED, json_string("select * to see which"));
         }
     }
     return !*error;
@@ -85,10 +93,14 @@ bool unlike_check(const source *rows, const char *rows_sql, const char *keys, bo
                     "--aggregate median",
                     listed(found, true));
     }
+    json_object_del(found, UNSELECTED);
     if (json_object_size(found)) {
-        g_ptr_array_add(notes,
-                        (char *)interned("Cells that differ in %s are combined%s.",
-                                         listed(found, false), combines ? "" : " by their median"));
+        g_ptr_array_add(
+            notes, (char *)interned("Cells that differ in %s are combined%s%s.",
+                                    listed(found, false), combines ? "" : " by their median",
+                                    source_has(rows, "sample")
+                                        ? ", sample by sample, so one with more samples weighs more"
+                                        : ""));
     }
     return true;
 }
@@ -99,7 +111,7 @@ bool unlike_note_along(const source *rows, const char *rows_sql, const char *key
     if (!find_differences(rows, rows_sql, keys, found, error)) {
         return false;
     }
-    const char *expected[] = {x, "seed", "instance"};
+    const char *expected[] = {x, "seed", "instance", UNSELECTED};
     for (size_t i = 0; i < G_N_ELEMENTS(expected); i++) {
         json_object_del(found, expected[i]);
     }

@@ -69,6 +69,7 @@ static const schema view_schema = {
         {TEXT(view, notes), .list = true},
         {SCHEMA_KEY(view, list, SCHEMA_FLAG)},
         {SCHEMA_KEY(view, bare, SCHEMA_FLAG)},
+        {SCHEMA_KEY(view, no_intervals, SCHEMA_FLAG)},
         {TEXT(view, section)},
         {TEXT(view, text)},
         {TEXT(view, show), .choices = shows},
@@ -125,6 +126,12 @@ static bool check(const view *asked, GError **error) {
     if (asked->label && !g_regex_match_simple("^[A-Za-z0-9:._/-]+\\z", asked->label, 0, 0)) {
         return fail(error, "label: '%s' may have only letters, digits and : . _ / -", asked->label);
     }
+    if (counts_problems && asked->x.count && asked->y.count) {
+        return fail(error, "a %s plot is of one column; give it as x or as y", asked->kind);
+    }
+    if (asked->relative_to && g_strcmp0(asked->aggregate, "sum") == 0) {
+        return fail(error, "a sum of ratios means nothing; take their geomean");
+    }
     return check_texts("rename", asked->rename, "", "text in quotes", error) &&
            check_texts("colours", asked->colours, "^(#[0-9A-Fa-f]{6}|[a-z][a-z0-9-]*)\\z",
                        "a colour such as #0072B2 or dark-red", error);
@@ -138,6 +145,12 @@ view *view_new(const json_t *object, GError **error) {
     bool was_read = schema_read(&view_schema, json, SCHEMA_STRICT, asked, owned, error);
     asked->json = json;
     asked->owned = owned;
+    asked->unmet = json_object();
+    json_object_update(asked->unmet, json_object_get(json, "rename"));
+    json_object_update(asked->unmet, json_object_get(json, "colours"));
+    for (size_t i = 0; was_read && i < asked->order.count; i++) {
+        json_object_set_new(asked->unmet, asked->order.at[i], json_null());
+    }
     return was_read && check(asked, error) &&
                    (!asked->size || size_parse(asked->size, &asked->printed, error))
                ? g_steal_pointer(&asked)
@@ -147,6 +160,7 @@ view *view_new(const json_t *object, GError **error) {
 void view_free(view *asked) {
     if (asked) {
         json_decref(asked->json);
+        json_decref(asked->unmet);
         g_ptr_array_unref(asked->owned);
         g_free(asked);
     }
@@ -160,7 +174,12 @@ bool view_is(const view *asked, const char *kind) {
     return g_strcmp0(asked->kind, kind) == 0;
 }
 
+void view_meets(const view *asked, const char *name) {
+    json_object_del(asked->unmet, name);
+}
+
 const char *view_name_of(const view *asked, const char *text) {
+    view_meets(asked, text);
     const char *name = json_string_value(json_object_get(asked->rename, text));
     return name ? name : text;
 }

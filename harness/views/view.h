@@ -27,13 +27,14 @@ typedef struct view {
     const json_t *rename, *colours;
     view_texts order, notes;
     view_fields footnotes;
-    bool list, bare;
+    bool list, bare, no_intervals;
 
     const char *section, *text, *show;
     bool lead, print;
 
     print_size printed; /* from `size`; its width is 0 without one */
     json_t *json;
+    json_t *unmet; /* the names in `rename`, `colours` and `order` that no drawing has had */
     GPtrArray *owned;
 } view;
 
@@ -44,6 +45,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(view, view_free)
 
 bool view_is_figure(const view *asked);
 bool view_is(const view *asked, const char *kind);
+/* Notes that a drawing has this name, which may be NULL. */
+void view_meets(const view *asked, const char *name);
 /* What `rename` makes of a heading or a name. */
 const char *view_name_of(const view *asked, const char *text);
 

@@ -100,7 +100,9 @@ typedef struct canvas {
     GArray *panels, *series, *places; /* of `level` */
     axis along, up;                   /* of the places, and of the values */
     GArray *traces;
-    size_t unshown; /* entries that an axis cannot show */
+    bool is_cost;
+    size_t unshown;      /* entries that an axis cannot show */
+    GHashTable *untried; /* the problems that a profile leaves out */
 } canvas;
 
 static void trace_clear(void *element) {
@@ -142,6 +144,18 @@ static double place_of(const canvas *on, const entry *each) {
     return (double)each->level[SPAN_PLACE] + 1 + (is_joined ? 0 : 0.8 * offset);
 }
 
+/* A mark's words for the key, which has them once for all entries. */
+static const char *without_counts(const char *mark) {
+    static GRegex *counts;
+    counts = counts ? counts
+                    : g_regex_new("(^|(?<=, ))[0-9]+ |(?<=on )[0-9]+ of [0-9]+ (?=problems)", 0, 0,
+                                  NULL);
+    g_autofree char *bare = g_regex_replace_literal(counts, mark, -1, 0, "", 0, NULL);
+    g_autoptr(GString) words = g_string_new(bare);
+    g_string_replace(words, "on problems", "on fewer problems", 0);
+    return intern(words->str);
+}
+
 static void add_entry(canvas *on, trace like, const entry *each) {
     const reading *figures = each->readings;
     point where = point_at(place_of(on, each), figures->value.number);
@@ -166,7 +180,7 @@ static void add_entry(canvas *on, trace like, const entry *each) {
         {"wrong", each->wrong ? "wrong answer" : NULL},
         {"failed", each->failure},
         {"scaled", each->scaled ? "at 1/k of W" : NULL},
-        {"doubt", has_doubt ? figures->mark + strspn(figures->mark, "0123456789, ") : NULL},
+        {"doubt", has_doubt ? without_counts(figures->mark) : NULL},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(marks); i++) {
         if (marks[i][1]) {
@@ -202,35 +216,42 @@ static void add_fit(canvas *on, trace *like, const GPtrArray *entries) {
     }
 }
 
-/* An outside solver's clock may be too coarse to see a solve. */
-static double solved_value(const entry *each) {
+/* A cost counts only for an optimal answer. An outside solver's clock may be too coarse to see a
+ * solve. */
+static double counted_value(const canvas *on, const entry *each) {
     const double clock_step = 1e-9;
-    double value = each->solved ? each->readings->value.number : NAN;
-    return value < clock_step ? clock_step : value;
+    double value = each->readings->value.number;
+    return !on->is_cost         ? (each->wrong ? NAN : value)
+           : !each->solved      ? NAN
+           : value < clock_step ? clock_step
+                                : value;
 }
 
-/* `problems` are the panel's. */
-static void add_steps(canvas *on, trace like, const GArray *problems) {
+/* `problems` are the panel's, and `rivals` is how many series it has. */
+static void add_steps(canvas *on, trace like, const GArray *problems, size_t rivals) {
     bool is_profile = view_is(on->asked, "profile");
     g_autoptr(GArray) reached = values_new();
     double counted = 0;
     double widest = 1;
     FOR_EACH_VALUE(const level, problem, problems) {
         double best = NAN;
-        double worst = NAN;
         double own = NAN;
         size_t tried = 0;
         FOR_EACH(const entry, each, problem->entries) {
-            best = fmin(best, solved_value(each));
-            worst = fmax(worst, solved_value(each));
-            own = each->level[SPAN_INNER] == like.series ? solved_value(each) : own;
+            best = fmin(best, counted_value(on, each));
+            own = each->level[SPAN_INNER] == like.series ? counted_value(on, each) : own;
             tried += each->tried;
         }
-        if (!is_profile || tried == on->series->len) {
-            g_array_append_vals(reached, &(double){is_profile ? own / best : own}, !isnan(own));
-            widest = fmax(widest, worst / best);
-            counted++;
+        if (is_profile && tried < rivals) {
+            g_hash_table_add(on->untried, (char *)problem->name);
+            continue;
         }
+        FOR_EACH(const entry, each, problem->entries) {
+            widest = fmax(widest, best > 0 ? counted_value(on, each) / best : 1);
+        }
+        own = !is_profile ? own : own == best ? 1 : own / best;
+        g_array_append_vals(reached, &own, isfinite(own));
+        counted++;
     }
     g_autoptr(GArray) sorted = values_sorted(VALUES(reached), reached->len);
     double all = is_profile ? counted : 1;
@@ -255,11 +276,19 @@ static void add_panel(canvas *on, size_t panel) {
     const GPtrArray *entries = g_array_index(on->panels, level, panel).entries;
     g_autoptr(GArray) problems =
         counts_problems(on->asked) ? levels_of(on->chosen, entries, SPAN_PLACE) : NULL;
+    bool is_present[MOST_SERIES] = {false};
+    size_t rivals = 0;
+    FOR_EACH(const entry, each, entries) {
+        rivals += each->tried && !is_present[each->level[SPAN_INNER]];
+        is_present[each->level[SPAN_INNER]] |= each->tried;
+    }
     for (size_t series = 0; series < on->series->len; series++) {
         trace like = {way_of(on), g_array_index(on->series, level, series).label, panel, series,
                       NULL};
         if (problems) {
-            add_steps(on, like, problems);
+            if (is_present[series]) {
+                add_steps(on, like, problems, rivals);
+            }
             continue;
         }
         g_autoptr(GPtrArray) own = g_ptr_array_new();
@@ -301,7 +330,8 @@ static void choose_axes(canvas *on, const entry *first) {
         bool is_profile = view_is(asked, "profile");
         on->along = axis_new("x", is_profile ? interned("%s, over the best", heading) : heading,
                              is_profile ? UNIT_RATIO : value_unit(asked, value), NULL);
-        on->up = axis_new("y", "Problems solved", is_profile ? UNIT_PERCENT : UNIT_COUNT, NULL);
+        on->up = axis_new("y", on->is_cost ? "Problems solved" : "Problems",
+                          is_profile ? UNIT_PERCENT : UNIT_COUNT, NULL);
         on->up.starts_at_zero = true;
     } else {
         bool is_turned = place == asked->y.at;
@@ -334,9 +364,16 @@ static void settle_axes(canvas *on) {
             axis_include(&on->up, ends[i]);
         }
     }
-    const char *log = on->asked->log || !counts_problems(on->asked) ? on->asked->log : "x";
+    const char *log = on->asked->log || !counts_problems(on->asked) || !(on->along.least > 0)
+                          ? on->asked->log
+                          : "x";
     axis_settle(&on->along, log);
     axis_settle(&on->up, log);
+}
+
+static const char *colour_of(const view *asked, const char *name) {
+    view_meets(asked, name);
+    return json_string_value(json_object_get(asked->colours, name));
 }
 
 /* A solver keeps its style in every figure. Any other series takes one that is free. */
@@ -355,7 +392,11 @@ static void write_series(const canvas *on, figure *plot) {
         while (spare < 2 * SOLVER_COLOURS && is_taken[spare % SOLVER_COLOURS]) {
             spare++;
         }
-        const char *colour = json_string_value(json_object_get(on->asked->colours, each->name));
+        const char *colour = colour_of(on->asked, each->name);
+        for (size_t i = 0; !colour && i < by.count; i++) {
+            colour = colour_of(on->asked,
+                               datum_text(each->first->keys[SPAN_INNER][i], field_unit(&by.at[i])));
+        }
         figure_push_number(plot, "series_styles", has_own ? each->first->style : ++spare);
         figure_push_text(plot, "series_colours", colour ? colour : "");
     }
@@ -368,7 +409,7 @@ static void write_trace(canvas *on, const trace *line, figure *plot) {
     FOR_EACH_VALUE(point, each, line->points) {
         *each = isnan(each->value) ? point_at(each->place, on->up.to) : *each;
         each->place = isnan(each->place) ? on->along.from : each->place;
-        if (axis_can_show(&on->along, each->place) && axis_can_show(&on->up, each->value)) {
+        if (axis_holds(&on->along, each->place) && axis_holds(&on->up, each->value)) {
             double floor = on->up.is_log ? on->up.from : -INFINITY;
             const double row[] = {each->place,
                                   each->value,
@@ -437,8 +478,19 @@ bool figure_compose(const selection *chosen, const GPtrArray *entries, drawing *
     g_autoptr(GArray) places = levels_of(chosen, entries, SPAN_PLACE);
     g_autoptr(GArray) traces = g_array_new(false, false, sizeof(trace));
     g_array_set_clear_func(traces, trace_clear);
-    canvas on = {chosen, chosen->plan.asked, panels, series, places, .traces = traces};
+    g_autoptr(GHashTable) untried = g_hash_table_new(NULL, NULL);
+    canvas on = {chosen,
+                 chosen->plan.asked,
+                 panels,
+                 series,
+                 places,
+                 .traces = traces,
+                 .is_cost = column_is_cost(chosen->plan.values.at->column),
+                 .untried = untried};
     choose_axes(&on, entries->pdata[0]);
+    if (on.asked->fit && (on.along.categories || counts_problems(on.asked))) {
+        return fail(error, "a power is fitted to lines or points, with numbers on both axes");
+    }
     if (!check_count(panels, "panels", MOST_PANELS, error) ||
         !check_count(series, "series", MOST_SERIES, error) ||
         !check_count(on.along.categories, "names on one axis", MOST_CATEGORIES, error)) {
@@ -454,6 +506,11 @@ bool figure_compose(const selection *chosen, const GPtrArray *entries, drawing *
                                interned("Left out, for want of a value that the axes can show: %zu "
                                         "of %u points.",
                                         on.unshown, entries->len));
+    }
+    if (g_hash_table_size(untried)) {
+        made->notes = and_then(
+            made->notes, interned("Left out, since not every series tried them: %u of %u problems.",
+                                  g_hash_table_size(untried), places->len));
     }
     made->caption = and_then(fill_in(chosen, entries->pdata[0], on.asked->caption), made->notes);
     made->plot = figure_is_empty(plot) ? NULL : g_steal_pointer(&plot);

@@ -75,7 +75,8 @@ static void add_reading(table *sheet, const view *asked, const entry *found, siz
         return;
     }
     const reading *figures = &found->readings[value];
-    add_datum(sheet, asked, figures->value, figures->low, figures->high);
+    add_datum(sheet, asked, figures->value, asked->no_intervals ? NAN : figures->low,
+              asked->no_intervals ? NAN : figures->high);
     tone shade = !figures->mark                   ? TONE_PLAIN
                  : found->wrong || found->failure ? TONE_BAD
                  : isnan(figures->value.number)   ? TONE_MUTED
@@ -97,7 +98,8 @@ static void add_notes(table *sheet, const selection *chosen, const GPtrArray *en
         table_note(sheet, "%s", fill_in(chosen, entries->pdata[0], plan->asked->notes.at[i]));
     }
     FOR_EACH(const entry, each, entries) {
-        if (!plan->asked->notes.count && !isnan(each->readings->low)) {
+        if (!plan->asked->notes.count && !plan->asked->no_intervals &&
+            !isnan(each->readings->low)) {
             table_note(sheet, "Brackets hold the 95%% interval.");
         }
         if (each->scaled) {
@@ -132,7 +134,7 @@ bool table_draw(const selection *chosen, const GPtrArray *entries, drawing *made
                                             : NULL;
     table *sheet = table_new(made->name, fill_in(chosen, entries->pdata[0], title));
     sheet->latex = (latex_options){fill_in(chosen, entries->pdata[0], asked->label),
-                                   asked->printed.width, asked->bare};
+                                   asked->printed.width, asked->printed.height, asked->bare};
     add_columns(sheet, chosen, entries, columns);
     FOR_EACH_VALUE(const level, row, rows) {
         g_autofree const entry **line = g_new0(const entry *, columns->len);

@@ -225,15 +225,98 @@ def test_wrong_answers_limits_and_scales_are_marked(table, plot, new):
         ("--where=items > 1e9", "nothing to show"),
         ("--relative-to=dq", "Each solver: core"),
         ("--aggregate=middle", "median"),
+        (["--relative-to=dp", "--aggregate=sum"], "sum of ratios"),
+        (["--where=items = 10", "--where=seed = 1"], "--where is given twice"),
+        ("--from=select 'a' as name, seconds from cells", "columns that were not selected"),
         ("--label=a}b", "only letters"),
         ("--rename=dp", "NAME=TEXT"),
         ("--out=t.xls", r"\.csv, \.md or \.tex"),
     ],
 )
 def test_a_mistake_is_explained_and_writes_nothing(knapbench, old, tmp_path, option, complaint):
-    done = knapbench("table", old, "--rows=name", option, cwd=tmp_path, status=2)
+    options = [option] if isinstance(option, str) else option
+    done = knapbench("table", old, "--rows=name", *options, cwd=tmp_path, status=2)
     assert re.search(complaint, done.stderr), done.stderr
     assert not list(tmp_path.iterdir())
+
+
+def test_an_entry_on_fewer_problems_than_its_rivals_says_so(table, plot, old):
+    fewer = ["--aggregate=geomean", "--where", "solver != 'dp' or items = 10"]
+    notes = [row["seconds note"] for row in table(old, "--rows=solver", *fewer)]
+    assert notes == ["", "on 12 of 24 problems", ""]
+    assert "on fewer problems" in plot(old, "--x=solver", *fewer)
+    assert "dp note" not in table(old, *BY_SOLVER, *fewer)[0]
+
+
+def test_what_a_failed_solve_cost_is_no_measurement(table, old, tmp_path):
+    def spoil(cell):
+        statuses = {1: "ok", 2: "timeout", 3: "crashed"}
+        cell.update(status=statuses[cell["seed"]], peak_rss=1000 * cell["seed"])
+
+    run = rewrite(old, tmp_path / "failed", change=spoil)
+    (row,) = table(run, "--rows=group", "--value=peak_rss / 10,solved", "--aggregate=mean")
+    assert (float(row["peak_rss / 10"]), float(row["solved"]) <= 1 / 3) == (100, True)
+    assert sorted(row["solved note"].split(", ")) == ["24 crashed", "24 timeout"]
+
+
+def test_samples_give_no_interval_and_marks_count_cells(knapbench, table, new):
+    shape = [new, "--from=samples", "--rows=solver", "--where=items = 10 and pages = 'small'"]
+    _, dp, _ = table(*shape, "--aggregate=median")
+    assert dp["seconds note"] == "6 wrong: over budget" and "seconds low" not in dp
+    assert "more samples weighs more" in knapbench("table", *shape, "--aggregate=mean").stdout
+
+
+def figure_data(knapbench, tmp_path, runs, view):
+    views = write_views(tmp_path, view | {"name": "f"})
+    knapbench("report", *runs, "--views", views, "--out", tmp_path / "out")
+    traces = (tmp_path / "out/figures/f.dat").read_text().split("# series ")[1:]
+    return [
+        [[float(number) for number in line.split()] for line in trace.splitlines()[1:] if line]
+        for trace in traces
+    ]
+
+
+def test_a_profile_is_among_the_series_of_its_panel(knapbench, old, tmp_path):
+    where = "solver = 'core' or (run = 'a') = (solver = 'dp')"
+    view = {"kind": "profile", "by": "solver", "where": where}
+    traces = figure_data(knapbench, tmp_path, [f"a={old}", f"b={old}"], view)
+    assert len(traces) == 4
+    assert any(trace[1] == pytest.approx([4, 1 / 24]) and trace[-1][1] == 1 for trace in traces)
+    some = ["--kind=profile", "--by=solver", "--where=solver != 'dp' or items = 10"]
+    done = knapbench("plot", old, *some, "--out", tmp_path / "p.svg")
+    assert "not every series tried them: 12 of 24" in done.stderr
+
+
+def test_a_cumulative_plot_of_gaps_keeps_zeros_and_misses(knapbench, old, tmp_path):
+    def miss(cell):
+        cell.update(optimum=100, value=100 - 10 * (cell["seed"] - 1))
+
+    run = rewrite(old, tmp_path / "misses", change=miss)
+    view = {"kind": "cumulative", "x": "gap", "where": "solver = 'greedy'"}
+    (trace,) = figure_data(knapbench, tmp_path, [run], view)
+    assert [gap for gap, _ in trace] == pytest.approx([0] * 8 + [0.1] * 8 + [0.2] * 8)
+
+
+def test_what_cannot_be_done_is_said(knapbench, old, tmp_path):
+    shape = [old, "--by=solver", "--where", ONE, "--out", tmp_path / "p.svg"]
+    names = ["--order=dq,core", "--rename=Core=a", "--rename=items=n", "--colours=grdy=red"]
+    done = knapbench("plot", *shape, "--x=items", *names)
+    assert sorted(re.findall("is called '(.*)'", done.stderr)) == ["Core", "dq", "grdy"]
+    assert "power" in knapbench("plot", *shape, "--x=instance", "--fit", status=2).stderr
+    both = ["--kind=profile", "--x=items", "--y=seconds"]
+    assert "one column" in knapbench("plot", *shape, *both, status=2).stderr
+    view = {"name": "f", "x": {"column": "items", "most": 15}, "by": "solver", "where": ONE}
+    knapbench("report", old, "--views", write_views(tmp_path, view), "--out", tmp_path / "out")
+    assert "3 of 6 points" in (tmp_path / "out/report.html").read_text()
+
+
+def test_a_table_for_a_slide_continues_where_the_slide_ends(knapbench, old, tmp_path):
+    shape = [old, "--rows=instance", "--columns=solver", "--out", tmp_path / "t.tex"]
+    assert not knapbench("table", *shape).stderr
+    assert "[" in (tmp_path / "t.tex").read_text().split("midrule\n")[1].split("\n")[0]
+    assert "allowframebreaks" in knapbench("table", *shape, "--size=slide", "--no-intervals").stderr
+    text = (tmp_path / "t.tex").read_text()
+    assert text.count("continued") >= 1 and not re.search(r"\[\d", text)
 
 
 def test_the_column_group_needs_no_quotes(table, old):
@@ -282,6 +365,8 @@ def test_many_series_differ_in_grey(plot, old, tmp_path):
 def test_a_colour_is_the_users(plot, old, tmp_path):
     plot(old, "--x=items", "--by=solver", "--where", ONE, "--colours=dp=#010203")
     assert "rgb(  1,   2,   3)" in (tmp_path / "p.svg").read_text()
+    plot(old, "--x=items", "--by=solver,pages", "--where=capacity = 100", "--colours=dp=#010204")
+    assert "rgb(  1,   2,   4)" in (tmp_path / "p.svg").read_text()
 
 
 @pytest.mark.parametrize(
