@@ -57,7 +57,7 @@ exit_status show_view(char **runs, json_t *object, const char *out, drawing_writ
     }
     const char *name = NULL;
     json_t *wish = NULL;
-    json_object_foreach(error ? NULL : asked->unmet, name, wish) {
+    json_object_foreach(store && !error ? asked->unmet : NULL, name, wish) {
         print_note(stderr, interned("Nothing that is shown is called '%s'.", name));
     }
     return !error && write(&g_array_index(drawings, drawing, 0), out, &error) ? EXIT_DONE

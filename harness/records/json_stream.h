@@ -8,5 +8,6 @@
  * True if it has taken what it needs, and the entry is then left out of the tree. */
 typedef bool json_entry_taker(void *context, const json_t *so_far, const char *key, json_t *entry);
 
-/* NULL if the text is not one JSON object; json_loadb then says why. */
-json_t *json_stream_object(const char *text, size_t length, json_entry_taker *take, void *context);
+/* NULL if the text is not one JSON object; json_loadb then says why. The text is changed
+ * meanwhile, and is as it was afterwards. */
+json_t *json_stream_object(char *text, size_t length, json_entry_taker *take, void *context);

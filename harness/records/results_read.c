@@ -8,6 +8,7 @@
 #include "results.h"
 
 #include <errno.h>
+#include <glib/gstdio.h>
 #include <string.h>
 #include <zlib.h>
 
@@ -40,7 +41,9 @@ static json_t *load_json(const char *file, json_entry_taker *take, void *context
         fail(error, "%s", g_strerror(errno));
         return NULL;
     }
-    g_autoptr(GString) text = g_string_new(NULL);
+    GStatBuf facts = {0};
+    g_stat(file, &facts);
+    g_autoptr(GString) text = g_string_sized_new((gsize)MIN(facts.st_size, RESULTS_MOST_BYTES));
     char block[1 << 16];
     int length = 0;
     while (text->len <= RESULTS_MOST_BYTES && (length = gzread(stream, block, sizeof block)) > 0) {

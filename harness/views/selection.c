@@ -85,12 +85,15 @@ static void add_aggregate(builder *to, const char *how, size_t i) {
 static void add_marks(builder *to, size_t i, bool always) {
     const char *words =
         interned("iif(count(DISTINCT unit) > %d, tally(m%zu, unit), max(m%zu))", !always, i, i);
-    const char *covered = "count(DISTINCT iif(v0 IS NULL, NULL, instance))";
     if (i == 0 && to->counts_problems) {
-        words =
-            interned("iif(%s BETWEEN 1 AND max(rivals_problems) - 1, coalesce(%s || ', ', '') || "
-                     "'on ' || %s || ' of ' || max(rivals_problems) || ' problems', %s)",
-                     covered, words, covered, words);
+        const char *problem = "DISTINCT iif(v0 IS NULL, NULL, text_hash(instance))";
+        const char *own = interned("count(%s)", problem);
+        const char *set = interned("printf('%%09d %%d', %s, sum(%s))", own, problem);
+        words = interned(
+            "iif(%s > 0 AND %s < max(%s) OVER rivals, coalesce(%s || ', ', '') || 'on ' || "
+            "coalesce(%s || ' of ' || nullif(max(%s) OVER rivals, %s), 'other') || ' problems', "
+            "%s)",
+            own, set, set, words, own, own, own, words);
     }
     append(to->outer, ", %s", words);
 }
@@ -241,32 +244,35 @@ static const char *add_keys(builder *to, const request *plan, const char **of_se
     return keys;
 }
 
-/* Entries are rivals if their keys differ only in what was measured, and not on what. Adds to each
- * row the number of problems that have a value in any of its rivals. */
-static char *with_rivals_problems(const request *plan, const char *kept) {
+/* Entries are rivals if their keys differ only in what was measured, and not on what. */
+static const char *keys_of_rivals(const request *plan) {
     static const char *const contenders[] = {"solver", "run", "machine", "revision", NULL};
-    const char *rivals = "v0 IS NULL";
+    const char *keys = "''";
     size_t count = 0;
     for (span part = 0; part < SPANS; part++) {
         for (size_t i = 0; i < plan->keys[part].count; i++, count++) {
             bool is_shared = !g_strv_contains(contenders, plan->keys[part].at[i].column);
-            rivals = is_shared ? interned("%s, k%zu", rivals, count) : rivals;
+            keys = is_shared ? interned("%s, k%zu", keys, count) : keys;
         }
     }
-    return g_strdup_printf(
-        "(SELECT *, iif(v0 IS NULL, NULL, max(problem) OVER (PARTITION BY %s)) AS rivals_problems "
-        "FROM "
-        "(SELECT *, dense_rank() OVER (PARTITION BY %s ORDER BY instance) AS problem FROM %s))",
-        rivals, rivals, kept);
+    return keys;
+}
+
+/* The tidy table numbers its own rows, which saves sorting them. */
+static const char *order_of_rows(builder *to) {
+    if (!to->asked->from && !to->asked->sort) {
+        return source_has(to->rows, "sample") ? "cell + sample / 1e9" : "cell";
+    }
+    return interned("row_number() OVER (ORDER BY %s, %s)",
+                    expression(to, "sort", to->asked->sort, "NULL"),
+                    source_column_or(to->rows, "cell", "NULL"));
 }
 
 static bool select_entries(selection *chosen, builder *to) {
     const request *plan = &chosen->plan;
     const char *window = to->asked->relative_to ? choose_baseline(to) : "";
     const char *where = expression(to, "where", to->asked->where, "1");
-    append(to->inner, "SELECT %s AS is_kept, row_number() OVER (ORDER BY %s, %s) AS place", where,
-           expression(to, "sort", to->asked->sort, "NULL"),
-           source_column_or(to->rows, "cell", "NULL"));
+    append(to->inner, "SELECT %s AS is_kept, %s AS place", where, order_of_rows(to));
     const char *of_series = NULL;
     const char *keys = add_keys(to, plan, &of_series);
     for (size_t i = 0; i < plan->values.count + plan->extras.count; i++) {
@@ -280,9 +286,8 @@ static bool select_entries(selection *chosen, builder *to) {
     g_autofree char *kept =
         g_strdup_printf("(SELECT *, coalesce(sampled_cell, place) AS unit FROM (%s)) WHERE is_kept",
                         to->inner->str);
-    g_autofree char *counted = to->counts_problems ? with_rivals_problems(plan, kept) : NULL;
-    append(to->outer, " FROM %s GROUP BY %s ORDER BY min(place)", counted ? counted : kept,
-           plan->keeps_rows ? "place" : keys);
+    append(to->outer, " FROM %s GROUP BY %s WINDOW rivals AS (PARTITION BY %s) ORDER BY min(place)",
+           kept, plan->keeps_rows ? "place" : keys, keys_of_rivals(plan));
     g_autoptr(sqlite3_stmt) query =
         *to->error ? NULL : query_new(to->rows->store, to->outer->str, to->error);
     bool has_shared = false;

@@ -123,6 +123,15 @@ static void shown(sqlite3_context *call, int count, sqlite3_value **arguments) {
                         SQLITE_TRANSIENT);
 }
 
+/* FNV-1a, cut to 40 bits so that a sum of millions fits. */
+static void text_hash(sqlite3_context *call, int count G_GNUC_UNUSED, sqlite3_value **arguments) {
+    uint64_t hash = UINT64_C(0xcbf29ce484222325);
+    for (const unsigned char *at = sqlite3_value_text(arguments[0]); at && *at; at++) {
+        hash = (hash ^ *at) * UINT64_C(0x100000001b3);
+    }
+    sqlite3_result_int64(call, (int64_t)(hash % (UINT64_C(1) << 40)));
+}
+
 static void stem(sqlite3_context *call, int count G_GNUC_UNUSED, sqlite3_value **arguments) {
     const char *name = text_of(arguments[1]);
     char *safe = file_stem((size_t)sqlite3_value_int64(arguments[0]), name ? name : "");
@@ -152,6 +161,7 @@ void sql_functions_add(sqlite3 *database) {
     sqlite3_create_function(database, "tally", 2, pure, NULL, NULL, tally_row, tally_words);
     sqlite3_create_function(database, "shown", 2, pure, NULL, shown, NULL, NULL);
     sqlite3_create_function(database, "shown", 3, pure, NULL, shown, NULL, NULL);
+    sqlite3_create_function(database, "text_hash", 1, pure, NULL, text_hash, NULL, NULL);
     sqlite3_create_function(database, "file_stem", 2, pure, NULL, stem, NULL, NULL);
     sqlite3_create_function(database, "ratio_low", 6, pure, NULL, ratio_end, NULL, NULL);
     sqlite3_create_function(database, "ratio_high", 6, pure, database, ratio_end, NULL, NULL);

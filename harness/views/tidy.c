@@ -65,15 +65,20 @@ static void bind(sqlite3_stmt *statement, int place, const json_t *value) {
     }
 }
 
+static void add_bound_row(tidy *store, const insertion *how) {
+    sqlite3_step(how->statement);
+    if (sqlite3_reset(how->statement) != SQLITE_OK) {
+        g_error("%s: %s", sqlite3_sql(how->statement), sqlite3_errmsg(store->database));
+    }
+}
+
 void tidy_insert(tidy *store, const char *name, json_t *row) {
     const insertion *how = g_hash_table_lookup(store->inserts, name);
     for (int i = 0; how->columns[i]; i++) {
         bind(how->statement, i + 1, json_object_get(row, how->columns[i]));
     }
-    sqlite3_step(how->statement);
-    if (!row || sqlite3_reset(how->statement) != SQLITE_OK) {
-        g_error("cannot add a row to %s: %s", name, sqlite3_errmsg(store->database));
-    }
+    g_assert(row);
+    add_bound_row(store, how);
     json_decref(row);
 }
 
@@ -82,6 +87,8 @@ static void clear_run(void *element) {
 }
 
 tidy *tidy_new(void) {
+    /* Counting its memory takes a lock for each allocation. */
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
     tidy *store = g_new(tidy, 1);
     *store = (tidy){
         .runs = g_array_new(false, false, sizeof(named_run)),
@@ -89,7 +96,8 @@ tidy *tidy_new(void) {
         .inserts = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, insertion_free),
     };
     g_array_set_clear_func(store->runs, clear_run);
-    sqlite3_open(":memory:", &store->database);
+    sqlite3_open_v2(":memory:", &store->database, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX,
+                    NULL);
     sql_functions_add(store->database);
     execute(store, "PRAGMA temp_store = MEMORY; BEGIN");
 
@@ -132,18 +140,22 @@ static json_t *run_row(const char *name, const results *run) {
 void tidy_add_run(tidy *store, named_run added) {
     const char *name = added.name;
     const results *run = added.run;
+    const insertion *times = g_hash_table_lookup(store->inserts, "times");
     g_array_append_val(store->runs, added);
     tidy_insert(store, "runs", run_row(name, run));
     FOR_EACH(record, result, run->records) {
         json_int_t cell = g_hash_table_size(store->numbers) + 1;
         g_hash_table_insert(store->numbers, result, GSIZE_TO_POINTER(cell));
         tidy_insert(store, "cells", columns_of_record(name, run, cell, result));
-        json_int_t count = 0;
-        FOR_EACH_VALUE(const sample, each, result->samples) {
-            tidy_insert(store, "times",
-                        json_pack("{sI sI sI so* so*}", "cell", cell, "sample", ++count, "round",
-                                  (json_int_t)each->round, "seconds", json_real(each->seconds),
-                                  "cpu_seconds", json_real(each->cpu_seconds)));
+        for (guint i = 0; i < result->samples->len; i++) {
+            const sample *each = &g_array_index(result->samples, sample, i);
+            /* They are many, so they do not go through JSON. */
+            const double row[] = {(double)cell, i + 1, (double)each->round, each->seconds,
+                                  each->cpu_seconds};
+            for (size_t k = 0; k < G_N_ELEMENTS(row); k++) {
+                sqlite3_bind_double(times->statement, (int)k + 1, row[k]);
+            }
+            add_bound_row(store, times);
         }
     }
 }

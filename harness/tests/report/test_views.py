@@ -246,6 +246,9 @@ def test_an_entry_on_fewer_problems_than_its_rivals_says_so(table, plot, old):
     assert notes == ["", "on 12 of 24 problems", ""]
     assert "on fewer problems" in plot(old, "--x=solver", *fewer)
     assert "dp note" not in table(old, *BY_SOLVER, *fewer)[0]
+    others = ["--aggregate=max", "--where", "(solver = 'dp') = (items = 10) and not is_default"]
+    notes = [row["seconds note"] for row in table(old, "--rows=solver", *others)]
+    assert sorted(notes) == ["", "on other problems"]
 
 
 def test_what_a_failed_solve_cost_is_no_measurement(table, old, tmp_path):

@@ -115,3 +115,16 @@ def test_cpu_time_is_judged_where_it_is_a_measurement_of_its_own(compare, name, 
     old, new = (rows([50] * 3, name, cpu_time=cpu) for cpu in (100, 200))
     expected = {name: "no difference"} | ({f"{name} (cpu_time)": "slower"} if counts else {})
     assert compare(old, new, status=int(counts)) == expected
+
+
+@pytest.mark.parametrize("opening", [{}, {"tags": [1, {"a": 2, "b": 3}]}, {"label": '1,"2":3,'}])
+def test_rows_that_start_alike_keep_their_own_members(knapbench, tmp_path, opening):
+    """The reader parses the common start of neighbouring rows only once."""
+    start = {"name": "BM_" + "x," * 60} | opening
+    endings = [{"real_time": 2, "time_unit": "us"}] * 2 + [{"real_time": 2000}] * 5
+    text = document([start | ending for ending in endings])
+    (tmp_path / "run").write_text(text)
+    (cell,) = json.loads(knapbench("compare", *[tmp_path / "run"] * 2, "--json").stdout)["cells"]
+    assert (cell["name"], cell["new_seconds"], cell["change"]) == (start["name"], 2e-6, 0)
+    (tmp_path / "run").write_text("".join(text.rsplit('"real_time": 2000', 1)))
+    assert "is not JSON" in knapbench("compare", *[tmp_path / "run"] * 2, status=2).stderr

@@ -113,7 +113,7 @@ svg_terminal = 'svg size width * zoom * 100, height * zoom * 100 dynamic backgro
 png_terminal = 'pngcairo size width * zoom * 300, height * zoom * 300 font "Helvetica,8" '. \
     'fontscale 3 * zoom dashlength 3 linewidth 3 * zoom pointscale 3 * zoom'
 pdf_terminal = 'pdfcairo size width * zoom, height * zoom font "Helvetica,8" '. \
-    'fontscale 0.72 * zoom linewidth 0.72 * zoom pointscale 0.72 * zoom'
+    'fontscale 0.72 * zoom linewidth 0.72 * zoom pointscale 0.9 * zoom'
 open_picture = "set terminal ".(is_svg ? svg_terminal : picture eq "png" ? png_terminal : pdf_terminal). \
     " noenhanced; set output target"
 
@@ -220,13 +220,21 @@ across = ceil(1.0 * |panels| / down)
 names_above = y_is_named && y_letters * letter > 0.3 * width
 row = larger(0.2, smaller(0.075 * |series_styles|, smaller(0.5, 4.4 / |y_names|))) + (names_above ? line : 0)
 tall = y_is_named ? row * |y_names| : down > 1 ? 1.5 : narrow ? 1.8 : 2.5
-y_lines = lines(y_label, letters(down * (fixed_height > 0 ? smaller(tall, fixed_height / 2 / down) : tall)))
+y_room = letters(down * (fixed_height > 0 ? smaller(tall, fixed_height / 2 / down) : tall))
+y_lines = lines(y_label, y_room)
 left = 0.1 + y_lines * line + larger(names_above ? 0.2 : y_letters * letter + 0.1, 0.2)
 right = x_is_named ? 0.1 : larger(0.1, x_letters * letter / 2)
 gap = larger(0.2, 2 * right)
 wide = (width - left - right - (across - 1) * gap) / across
+# Names that do not fit side by side slant, as little as keeps them apart and on the picture.
+# `slant` is the sine of their angle.
 upright = x_is_named && (x_letters + 1) * letter > wide / |x_names|
-tic_height = 0.1 + (upright ? x_letters * letter : line)
+slant = smaller(1, larger(0.45, line * |x_names| / wide))
+do for [i = 1:upright ? |x_names| : 0] {
+    reach = (left + (i - 0.5) * wide / |x_names| - 0.05) / (letter * larger(1, strlen(x_names[i])))
+    slant = larger(slant, sqrt(larger(0, 1 - reach ** 2)))
+}
+tic_height = 0.1 + (upright ? x_letters * letter * slant + 0.04 : line)
 panel_lines = 0
 do for [p = 1:|panels|] {
     panel_lines = larger(panel_lines, lines(panels[p], letters(wide)))
@@ -236,7 +244,7 @@ over = panel_lines * line + 0.04
 bottom = key_height + lines(x_label, letters(width - left - right)) * line + 0.06
 around = top + bottom + down * (over + tic_height)
 if (fixed_height > 0) {
-    tall = larger((fixed_height - around) / down, y_is_named ? (names_above ? 2 : 1) * line * |y_names| : 0.6)
+    tall = larger((fixed_height - around) / down, y_is_named ? (names_above ? 2 : 1) * line * |y_names| : 0.9)
 }
 height = around + down * tall
 eval open_picture
@@ -317,7 +325,7 @@ do for [p = 1:|panels|] {
         at screen (x0 + wide / 2) / width, (y0 + tall + over - line / 2) / height
     do for [i = 1:|x_tics|:x_step] {
         if (upright) {
-            set label x_names[i] right rotate by 90 at graph x_share(i), screen (y0 - 0.06) / height
+            set label x_names[i] right rotate by asin(slant) * 180 / pi at graph x_share(i), screen (y0 - 0.06) / height
         } else {
             set label x_names[i] center at graph x_share(i), screen (y0 - 0.06 - line / 2) / height
         }
@@ -347,7 +355,7 @@ do for [p = 1:|panels|] {
         set label wrap(heading, letters(width - 0.2)) center at screen 0.5, 1 - (0.06 + line / 2) / height
         set label wrap(x_label, letters(width - left - right)) center \
             at screen (left + width - right) / 2 / width, (bottom - line / 2) / height
-        set label wrap(y_label, letters(down * (fixed_height > 0 ? smaller(tall, fixed_height / 2 / down) : tall))) center rotate by 90 \
+        set label wrap(y_label, y_room) center rotate by 90 \
             at screen (0.04 + line / 2) / width, (bottom + tic_height + height - top - over) / 2 / height
         do for [k = 1:keys] {
             i = in_key[k]

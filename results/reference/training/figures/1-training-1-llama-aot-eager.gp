@@ -135,7 +135,7 @@ svg_terminal = 'svg size width * zoom * 100, height * zoom * 100 dynamic backgro
 png_terminal = 'pngcairo size width * zoom * 300, height * zoom * 300 font "Helvetica,8" '. \
     'fontscale 3 * zoom dashlength 3 linewidth 3 * zoom pointscale 3 * zoom'
 pdf_terminal = 'pdfcairo size width * zoom, height * zoom font "Helvetica,8" '. \
-    'fontscale 0.72 * zoom linewidth 0.72 * zoom pointscale 0.72 * zoom'
+    'fontscale 0.72 * zoom linewidth 0.72 * zoom pointscale 0.9 * zoom'
 open_picture = "set terminal ".(is_svg ? svg_terminal : picture eq "png" ? png_terminal : pdf_terminal). \
     " noenhanced; set output target"
 
@@ -187,7 +187,7 @@ lines(t, n) = strlen(t) <= n ? strlen(t) > 0 : 1 + lines(rest(t, n), n)
 colour_of(s) = series_colours[s] ne "" ? series_colours[s] : \
     word(colours, series_styles[s] <= 12 ? (int(series_styles[s]) - 1) % 6 + 1 : int(series_styles[s] - 13) % 4 + 7)
 do for [s = 1:|series_styles|] {
-    shape = int(word("5 7 9 13 11 15 4 6 8 12 10 14 1 3", (int(series_styles[s]) - 1) % 14 + 1))
+    shape = int(word("5 7 9 13 11 3 4 6 8 12 10 1 15 14", (int(series_styles[s]) - 1) % 14 + 1))
     set style line 100 + s lc rgb colour_of(s) lw 1.4 pt shape ps (shape % 2 ? 0.95 : 1.15) * marks \
         dt word("- _ . -. _..", (s - 1) % 5 + 1)
     if (s % 5 == 1) {
@@ -242,13 +242,21 @@ across = ceil(1.0 * |panels| / down)
 names_above = y_is_named && y_letters * letter > 0.3 * width
 row = larger(0.2, smaller(0.075 * |series_styles|, smaller(0.5, 4.4 / |y_names|))) + (names_above ? line : 0)
 tall = y_is_named ? row * |y_names| : down > 1 ? 1.5 : narrow ? 1.8 : 2.5
-y_lines = lines(y_label, letters(down * (fixed_height > 0 ? smaller(tall, fixed_height / 2 / down) : tall)))
+y_room = letters(down * (fixed_height > 0 ? smaller(tall, fixed_height / 2 / down) : tall))
+y_lines = lines(y_label, y_room)
 left = 0.1 + y_lines * line + larger(names_above ? 0.2 : y_letters * letter + 0.1, 0.2)
 right = x_is_named ? 0.1 : larger(0.1, x_letters * letter / 2)
 gap = larger(0.2, 2 * right)
 wide = (width - left - right - (across - 1) * gap) / across
+# Names that do not fit side by side slant, as little as keeps them apart and on the picture.
+# `slant` is the sine of their angle.
 upright = x_is_named && (x_letters + 1) * letter > wide / |x_names|
-tic_height = 0.1 + (upright ? x_letters * letter : line)
+slant = smaller(1, larger(0.45, line * |x_names| / wide))
+do for [i = 1:upright ? |x_names| : 0] {
+    reach = (left + (i - 0.5) * wide / |x_names| - 0.05) / (letter * larger(1, strlen(x_names[i])))
+    slant = larger(slant, sqrt(larger(0, 1 - reach ** 2)))
+}
+tic_height = 0.1 + (upright ? x_letters * letter * slant + 0.04 : line)
 panel_lines = 0
 do for [p = 1:|panels|] {
     panel_lines = larger(panel_lines, lines(panels[p], letters(wide)))
@@ -258,7 +266,7 @@ over = panel_lines * line + 0.04
 bottom = key_height + lines(x_label, letters(width - left - right)) * line + 0.06
 around = top + bottom + down * (over + tic_height)
 if (fixed_height > 0) {
-    tall = larger((fixed_height - around) / down, y_is_named ? (names_above ? 2 : 1) * line * |y_names| : 0.6)
+    tall = larger((fixed_height - around) / down, y_is_named ? (names_above ? 2 : 1) * line * |y_names| : 0.9)
 }
 height = around + down * tall
 eval open_picture
@@ -307,8 +315,10 @@ at = pair("(place($1))", "2")
 box(from, to) = at.":".pair("(place($1) - half):(place($1) + half)", from.":".to)
 part(i, text) = sprintf(", data index %d ", i - 1).text
 own(i) = sprintf(" ls %d ", 100 + styles[i])
-size(i) = points_of[i] > 200 ? " ps 0.4 * marks" : ""
-bars(i) = part(i, "using ".at.":3:4 with ".(is_turned ? "x" : "y")."errorbars".own(i)."dt solid lw 0.9".size(i))
+# Among very many points, bars could not be told apart.
+bars(i) = points_of[i] > 500 ? part(i, "using ".at." with points".own(i)."ps 0.3 * marks") : \
+    part(i, "using ".at.":3:4 with ".(is_turned ? "x" : "y")."errorbars".own(i)."dt solid lw 0.9". \
+    (points_of[i] > 100 ? " ps 0.5 * marks" : ""))
 boxes(i, ends) = part(i, "using ".ends." with boxxyerror".own(i)."dt solid lw 0.8 fill solid 0.35")
 spread(i) = sprintf("every %d::%d ", ceil(points_of[i] / 6.0), styles[i] % ceil(points_of[i] / 6.0))
 joined(i, way) = part(i, "using ".at." with ".way.own(i))
@@ -337,7 +347,7 @@ do for [p = 1:|panels|] {
         at screen (x0 + wide / 2) / width, (y0 + tall + over - line / 2) / height
     do for [i = 1:|x_tics|:x_step] {
         if (upright) {
-            set label x_names[i] right rotate by 90 at graph x_share(i), screen (y0 - 0.06) / height
+            set label x_names[i] right rotate by asin(slant) * 180 / pi at graph x_share(i), screen (y0 - 0.06) / height
         } else {
             set label x_names[i] center at graph x_share(i), screen (y0 - 0.06 - line / 2) / height
         }
@@ -367,7 +377,7 @@ do for [p = 1:|panels|] {
         set label wrap(heading, letters(width - 0.2)) center at screen 0.5, 1 - (0.06 + line / 2) / height
         set label wrap(x_label, letters(width - left - right)) center \
             at screen (left + width - right) / 2 / width, (bottom - line / 2) / height
-        set label wrap(y_label, letters(down * (fixed_height > 0 ? smaller(tall, fixed_height / 2 / down) : tall))) center rotate by 90 \
+        set label wrap(y_label, y_room) center rotate by 90 \
             at screen (0.04 + line / 2) / width, (bottom + tic_height + height - top - over) / 2 / height
         do for [k = 1:keys] {
             i = in_key[k]
