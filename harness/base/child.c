@@ -75,16 +75,17 @@ static char **environment_for_child(void) {
     return environment;
 }
 
-child *child_start(char **argv, bool leads, GError **error) {
+child *child_start(char **argv, const char *folder, bool leads, GError **error) {
     child started = {.leads = leads};
     lineage line = {getpid(), leads};
     g_auto(GStrv) environment = environment_for_child();
     family_adopt_orphans();
     sigaction(SIGCONT, &(struct sigaction){.sa_handler = note_continued, .sa_flags = SA_RESTART},
               NULL);
-    if (!g_spawn_async_with_pipes(
-            NULL, argv, environment, G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, tie_to_parent,
-            &line, &started.pid, &started.input, &started.output, &started.errors, error)) {
+    if (!g_spawn_async_with_pipes(folder, argv, environment,
+                                  G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, tie_to_parent,
+                                  &line, &started.pid, &started.input, &started.output,
+                                  &started.errors, error)) {
         return NULL;
     }
     family_keep(started.pid);

@@ -19,8 +19,9 @@ typedef enum child_fault {
 typedef struct child child;
 
 /* A child that `leads` gets a process group of its own, and SIGTERM instead of SIGKILL when its
- * parent dies, so that it can end what it started. NULL on error. */
-child *child_start(char **argv, bool leads, GError **error);
+ * parent dies, so that it can end what it started. It runs in `folder`, or here if that is NULL.
+ * NULL on error. */
+child *child_start(char **argv, const char *folder, bool leads, GError **error);
 pid_t child_pid(const child *process);
 
 typedef struct child_terms {

@@ -24,6 +24,16 @@ char *tool_output(const char *folder, const char *const *arguments, GError **err
     return NULL;
 }
 
+bool tool_run(const char *folder, const char *const *arguments, GError **error) {
+    g_autofree char *output = tool_output(folder, arguments, error);
+    return output != NULL;
+}
+
+char **tool_lines(const char *folder, const char *const *arguments) {
+    g_autofree char *output = tool_output(folder, arguments, NULL);
+    return g_strsplit(output ? output : "", "\n", 0);
+}
+
 char *git_resolve(const char *folder, const char *revision, GError **error) {
     g_autofree char *commit = g_strconcat(revision, "^{commit}", NULL);
     char *hash =

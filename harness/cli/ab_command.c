@@ -8,69 +8,55 @@
 
 #include <errno.h>
 
+/* Fewer could hardly give a verdict. */
+#define LEAST_ROUNDS 6
+
 typedef struct request {
     comparing shared;
     char *suite;
     plan_options plan;
-    double seconds;
+    interleaving turns;
     const char *out;
-    bool fresh;
 } request;
 
 static const char doc[] =
     "Measure two revisions, programs or solvers in turns, and say whether NEW is worse.\v"
-    "A revision of the checkout in this folder is built apart, so the working tree is neither "
-    "read nor changed. A program is the path of a built knapbench. A solver is anything that "
-    "--solver takes, or the name of an --external. Where a name is both, write solver:NAME or "
-    "rev:NAME.\n\n"
+    "A revision is built apart, as the repository's " PROJECT_FILE " says, and . is the working "
+    "tree with its uncommitted changes. A program is the path of a built knapbench. A solver is "
+    "anything that --solver takes, or the name of an --external. Where a name is both, write "
+    "solver:NAME or rev:NAME.\n\n"
+    "NEW is . unless it is named, and OLD is HEAD. During a bisection, they are HEAD and the "
+    "first good commit.\n\n"
     "Exits with status 1 on a regression, and 125 if a revision does not build or "
-    "nothing could be measured.\n\n"
+    "no time could be judged.\n\n"
     "Examples:\n"
+    "  knapbench ab                             # uncommitted work\n"
     "  knapbench ab main HEAD\n"
-    "  knapbench ab HEAD build/knapbench        # uncommitted work\n"
     "  knapbench ab dp hirschberg\n"
     "  knapbench ab py:old/solver.py:solve py:solver.py:solve\n"
     "  knapbench ab torch:dp@old/bin/python torch:dp@new/bin/python\n"
-    "  git bisect run knapbench ab GOOD HEAD";
+    "  git bisect run knapbench ab";
 
 static bool check_interrupts(GError **error) {
     return !interrupts_pending() || fail(error, "interrupted");
 }
 
-static const char *commit_of(const ab_side *one) {
-    return one->code ? one->code->commit : NULL;
-}
-
-static const char *program_of(const ab_side *one) {
-    return one->code ? one->code->program : NULL;
-}
-
-static bool prepare(ab_side *const sides[2], GError **error) {
-    for (int i = 0; i < 2; i++) {
-        const char *commit = commit_of(sides[i]);
-        if (i == 1 && commit && g_strcmp0(commit_of(sides[0]), commit) == 0) {
-            sides[1]->code->program = g_strdup(program_of(sides[0]));
-        } else if (commit) {
-            fprintf(stderr, "Building %s (%.10s)\n", sides[i]->text, commit);
-            if (!revision_build(sides[i]->code, error)) {
-                g_prefix_error(error, "%s does not build: ", sides[i]->text);
-                return false;
-            }
-        }
-        if (!check_interrupts(error)) {
-            return false;
-        }
+static bool build(const project *owner, ab_side *one, GError **error) {
+    fprintf(stderr, "Building %s (%.10s)\n", one->text, one->commit ? one->commit : "as it is");
+    one->built = revision_check_out(owner->root, one->commit, error);
+    if (one->built && !project_build(owner, one->built, error)) {
+        g_prefix_error(error, "%s does not build: ", one->text);
+        return false;
     }
-    return true;
+    return one->built && check_interrupts(error);
 }
 
 static bool keep(results *run, const ab_side *one, const char *folder, const char *name,
                  GError **error) {
     /* The context describes the program that ran the turns, not the one that was measured. */
-    if (one->code) {
-        json_object_set_new(
-            run->context, "build",
-            json_pack("{ss}", "commit", commit_of(one) ? commit_of(one) : "unknown"));
+    if (one->is_revision || one->program) {
+        json_object_set_new(run->context, "build",
+                            json_pack("{ss}", "commit", one->commit ? one->commit : "unknown"));
     }
     g_autofree char *file = g_build_filename(folder, name, NULL);
     return results_write(run, file, error);
@@ -103,21 +89,15 @@ static void print_first_failure(const plan *work) {
 /* A failure of the harness says nothing of the revision, so it must not pass for a verdict. */
 static exit_status measure(const request *asked, plan *const plans[2], ab_side *const named[2]) {
     GError *error = NULL;
-    g_autoptr(runner) old = runner_new(plans[0], program_of(named[0]), &error);
-    g_autoptr(runner) new = old ? runner_new(plans[1], program_of(named[1]), &error) : NULL;
-    if (!new) {
-        return untestable(error);
-    }
-    const side sides[] = {{plans[0], old}, {plans[1], new}};
+    side sides[2];
     for (int i = 0; i < 2; i++) {
-        if (!runner_use_copies(sides[i].workers)) {
-            fprintf(stderr,
-                    "%s cannot run from a copy, so its place in memory may bias its times\n",
-                    program_of(named[i]) ? named[i]->text : "This knapbench");
-        }
+        sides[i] = (side){plans[i], named[i]->built ? named[i]->built->worker : named[i]->program};
+    }
+    if (named[0]->solvers[0]) {
+        sides_pair_cells(plans);
     }
     fprintf(stderr, "Measuring %u cells\n", plans[0]->cells->len);
-    if (!interleave(sides, asked->shared.rules, asked->seconds, &error)) {
+    if (!interleave(sides, asked->turns, &error)) {
         return untestable(error);
     }
     sides_drop_unlike_counts(plans);
@@ -132,58 +112,94 @@ static exit_status measure(const request *asked, plan *const plans[2], ab_side *
                                                                              : untestable(error);
 }
 
-static plan *plan_side(const request *asked, ab_side *one, GError **error) {
+static plan *plan_side(const request *asked, const project *owner, ab_side *one, GError **error) {
     plan_options options = asked->plan;
-    char *sources[] = {asked->suite, NULL};
-    if (!asked->suite) {
-        sources[0] = one->solvers[0] ? "pair" : "regression";
-    }
     options.solvers = one->solvers[0] ? one->solvers : options.solvers;
-    return paper_plan(sources, &options, error);
+    char *suite = asked->suite ? asked->suite : one->solvers[0] ? "pair" : NULL;
+    if (owner && one->program && owner->solvers && !one->solvers[0]) {
+        fail(error,
+             "%s has none of this project's solvers; for uncommitted work, write " WORKING_TREE,
+             one->text);
+        return NULL;
+    }
+    return one->is_revision || (owner && !suite)
+               ? project_plan(owner, one->built, suite, options, error)
+               : paper_plan((char *[]){suite ? suite : "regression", NULL}, &options, error);
 }
 
-/* Everything that the user can get wrong is checked before the builds. */
-static exit_status build_and_measure(const request *asked) {
+/* An old revision may predate a solver, but a new one that has lost one cannot pass. */
+static bool check_solvers(const plan *work, const ab_side *one, GError **error) {
+    FOR_EACH(const cell, entry, work->cells) {
+        if (entry->solver->absence) {
+            return fail(error, "%s does not build the solver %s: %s", one->text,
+                        entry->solver->name, entry->solver->absence);
+        }
+    }
+    return true;
+}
+
+static exit_status build_and_measure(const request *asked, const project *owner,
+                                     ab_side *const sides[2]) {
+    GError *error = NULL;
+    g_autoptr(plan) old = plan_side(asked, owner, sides[0], &error);
+    g_autoptr(plan) new = old ? plan_side(asked, owner, sides[1], &error) : NULL;
+    if (new && asked->out && g_mkdir_with_parents(asked->out, 0777) != 0) {
+        fail(&error, "cannot make %s: %s", asked->out, g_strerror(errno));
+    }
+    /* So far, nothing was built: what the user can get wrong is checked first. */
+    if (!new || error) {
+        return cli_report(error);
+    }
+    plan **plans[] = {&old, &new};
+    for (int i = 0; i < 2; i++) {
+        if (sides[i]->is_revision) {
+            g_clear_pointer(plans[i], plan_free);
+            if (!build(owner, sides[i], &error) ||
+                !(*plans[i] = plan_side(asked, owner, sides[i], &error))) {
+                return untestable(error);
+            }
+        }
+    }
+    return check_solvers(new, sides[1], &error) ? measure(asked, (plan *[]){old, new}, sides)
+                                                : untestable(error);
+}
+
+static exit_status find_and_measure(request *asked) {
     GError *error = NULL;
     g_auto(ab_side) old = {.text = asked->shared.operands[0]};
     g_auto(ab_side) new = {.text = asked->shared.operands[1]};
     ab_side *const sides[] = {&old, &new};
-    g_autoptr(plan) old_plan =
-        sides_find(sides, &asked->plan, &error) ? plan_side(asked, &old, &error) : NULL;
-    g_autoptr(plan) new_plan = old_plan ? plan_side(asked, &new, &error) : NULL;
-    if (new_plan && asked->out && g_mkdir_with_parents(asked->out, 0777) != 0) {
-        fail(&error, "cannot make %s: %s", asked->out, g_strerror(errno));
-    }
-    if (!new_plan || error) {
-        return cli_report(error);
-    }
-    plan *const plans[] = {old_plan, new_plan};
-    if (old.solvers[0]) {
-        sides_pair_cells(plans, !asked->fresh);
-    }
-    return prepare(sides, &error) ? measure(asked, plans, sides) : untestable(error);
+    sides_complete(sides);
+    asked->shared.operands[0] = old.text;
+    asked->shared.operands[1] = new.text;
+    bool are_found = sides_find(sides, &asked->plan, &error);
+    g_autoptr(project) owner =
+        are_found && (old.is_revision || new.is_revision) ? project_open(NULL, &error) : NULL;
+    return error ? cli_report(error) : build_and_measure(asked, owner, sides);
 }
 
 static exit_status run(int argc, char **argv) {
-    request asked = {.shared.rules.interleaved = true, .seconds = 60};
+    request asked = {.shared.rules.interleaved = true, .turns.seconds = 60};
     const option_row options[] = {
         {OPTION("suite", "SUITE|FILE", TEXT, asked.suite,
-                "What to run (regression; for solvers, pair)")},
+                "What to run (the project's; for solvers, pair)")},
         {OPTION("instances", "DIR", TEXT, asked.plan.instances,
                 "Where a suite's files are, if not beside it")},
-        {OPTION("fresh", NULL, FLAG, asked.fresh,
+        {OPTION("fresh", NULL, FLAG, asked.turns.fresh,
                 "Start PyTorch anew for each problem, and not only for each round")},
         {OPTION("rounds", "N", WHOLE, asked.plan.how.rounds,
                 "The least pairs of rounds for each cell, if more than 6"),
          1, MOST_REPETITIONS},
-        {OPTION("seconds", "S", POSITIVE, asked.seconds,
+        {OPTION("seconds", "S", POSITIVE, asked.turns.seconds,
                 "Add no rounds after measuring for this long (60)")},
         {OPTION("out", "DIR", TEXT, asked.out,
                 "Keep the samples, as DIR/old.json and DIR/new.json")},
         SOLVING_OPTIONS(asked.plan) COMPARING_OPTIONS(asked.shared){0}};
-    comparing_parse(argc, argv, &asked.shared, (usage){options, "OLD NEW", .doc = doc});
+    comparing_parse(argc, argv, &asked.shared, (usage){options, "[OLD [NEW]]", .doc = doc});
+    asked.turns.least_rounds = MAX(asked.plan.how.rounds, LEAST_ROUNDS);
+    asked.turns.rules = asked.shared.rules;
     interrupts_catch();
-    exit_status status = build_and_measure(&asked);
+    exit_status status = find_and_measure(&asked);
     plan_arguments_clear(&asked.plan);
     interrupts_raise();
     return status;

@@ -29,3 +29,5 @@ exit_status cli_report(GError *error);
 /* Whether standard output may have colour. */
 bool cli_colour(void);
 table_format cli_table_format(void);
+/* Prints the table, or `if_empty` if it has no rows, and frees it. */
+void cli_print_table(table *owned, const char *if_empty);

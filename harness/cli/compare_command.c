@@ -16,8 +16,6 @@ static exit_status run(int argc, char **argv) {
         {OPTION(
             "force", NULL, FLAG, asked.rules.force,
             "Compare times even if the machines, their speeds, the builds or the settings differ")},
-        {OPTION("exact-only", NULL, FLAG, asked.rules.exact_only,
-                "Judge no times: only answers, memory, work and instructions")},
         COMPARING_OPTIONS(asked){0}};
     comparing_parse(argc, argv, &asked, (usage){options, "OLD NEW", .doc = doc});
     GError *error = NULL;

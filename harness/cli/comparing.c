@@ -3,10 +3,13 @@
 #include "harness/tracking/comparison_text.h"
 
 void comparing_parse(int argc, char **argv, comparing *shared, usage how) {
-    how.least = how.most = 2;
+    how.least = shared->rules.interleaved ? 0 : 2;
+    how.most = 2;
     how.miscounted = "name the old one and then the new one";
     shared->rules.threshold = shared->rules.interleaved ? INTERLEAVED_THRESHOLD : DEFAULT_THRESHOLD;
-    shared->operands = (const char *const *)options_parse(argc, argv, how);
+    char **words = options_parse(argc, argv, how);
+    shared->operands[0] = words[0];
+    shared->operands[1] = words[0] ? words[1] : NULL;
     if (shared->json && shared->markdown) {
         usage_error("choose one of --json and --markdown");
     }
@@ -22,12 +25,15 @@ exit_status comparing_finish(const comparing *options, const results *before,
     if (changes->regressions > 0) {
         return EXIT_FINDING;
     }
-    if (changes->cells_judged[JUDGED_WHOLLY] + changes->cells_judged[JUDGED_PARTLY] > 0) {
+    GError *error = NULL;
+    if (changes->cells_judged[JUDGED_WHOLLY] + changes->cells_judged[JUDGED_PARTLY] == 0) {
+        fail(&error, "nothing was judged: %s and %s have no cell %s", options->operands[0],
+             options->operands[1], changes->cells->len ? "that can be compared" : "in common");
+    } else if (changes->times_judged + changes->fixes == 0 && !options->rules.exact_only) {
+        fail(&error, "no time could be judged. To judge only the other signals, add --exact-only");
+    } else {
         return EXIT_DONE;
     }
-    GError *error = NULL;
-    fail(&error, "nothing was judged: %s and %s have no cell %s", options->operands[0],
-         options->operands[1], changes->cells->len ? "that can be compared" : "in common");
     exit_status status = cli_report(error);
     return options->rules.interleaved ? EXIT_UNTESTABLE : status;
 }

@@ -8,7 +8,7 @@
 #define EXIT_UNTESTABLE ((exit_status)125)
 
 typedef struct comparing {
-    const char *const *operands; /* two */
+    const char *operands[2];
     comparison_rules rules;
     bool json;
     bool markdown;
@@ -17,6 +17,8 @@ typedef struct comparing {
 #define COMPARING_OPTIONS(shared)                                                                  \
     {OPTION("threshold", "PERCENT", PERCENT, (shared).rules.threshold,                             \
             "The least change in time that counts (5; in ab, 2)")},                                \
+        {OPTION("exact-only", NULL, FLAG, (shared).rules.exact_only,                               \
+                "Judge no times: only answers, memory, work and instructions")},                   \
         {OPTION("require-all", NULL, FLAG, (shared).rules.require_all,                             \
                 "Fail if any cell of the old side is missing or is not wholly judged")},           \
         {OPTION("json", NULL, FLAG, (shared).json, "Print JSON")},                                 \

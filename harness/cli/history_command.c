@@ -1,10 +1,10 @@
 #include "cli.h"
+#include "harness/base/interrupts.h"
 #include "harness/records/folder.h"
-#include "harness/tracking/comparison.h"
+#include "harness/tracking/filing.h"
+#include "harness/tracking/history_page.h"
 #include "harness/tracking/history_text.h"
-#include "harness/tracking/trend_page.h"
-
-#define DEFAULT_STORE "results/history"
+#include "harness/tracking/track.h"
 
 typedef struct request {
     const char *action;
@@ -14,17 +14,18 @@ typedef struct request {
     filing under;
     const char *out;
     double threshold;
-    bool json;
+    bool json, strict;
 } request;
 
 static const char doc[] =
-    "Keep runs by commit and machine, and find the commits at which something changed for "
-    "good. With no action, lists the runs and then the steps.\v"
+    "Show the commits at which something changed for good. With no action, lists the runs and "
+    "then the steps.\v"
+    "'knapbench track' fills the store. add stores runs that were made apart or, with none, tracks "
+    "one commit against its parent.\n\n"
     "Examples:\n"
-    "  knapbench run regression --out results/now\n"
-    "  knapbench history add results/now\n"
-    "  knapbench history steps\n"
-    "  knapbench history page --out results/trends";
+    "  knapbench history steps --strict\n"
+    "  knapbench history page --out results/trends\n"
+    "  knapbench history add results/now";
 
 static bool is_action(const request *asked, const char *action) {
     return g_strcmp0(asked->action, action) == 0;
@@ -34,13 +35,14 @@ static void check_request(const request *asked) {
     const char *actions[] = {"add", "list", "steps", "page", NULL};
     if (asked->action && !g_strv_contains(actions, asked->action)) {
         usage_error("'%s' is not add, list, steps or page", asked->action);
-    } else if (is_action(asked, "add") != (asked->run_count > 0)) {
-        usage_error("add takes one or more runs; the others take the store as --store DIR");
+    } else if (!is_action(asked, "add") && asked->run_count > 0) {
+        usage_error("only add takes runs; name the store with --store DIR");
+    } else if (is_action(asked, "add") && asked->run_count == 0 && asked->under.label) {
+        usage_error("--label needs a run to file under it");
     } else if (is_action(asked, "page") != (asked->out != NULL)) {
         usage_error("page and --out go together");
-    } else if (!is_action(asked, "add") &&
-               (asked->under.commit || asked->under.label || asked->under.repository)) {
-        usage_error("--commit, --label and --repository go with add");
+    } else if (!is_action(asked, "add") && (asked->under.commit || asked->under.label)) {
+        usage_error("--commit and --label go with add");
     } else if (asked->under.commit && asked->under.label) {
         usage_error("choose one of --commit and --label");
     } else if (g_strcmp0(asked->under.commit, "") == 0 || g_strcmp0(asked->under.label, "") == 0) {
@@ -58,9 +60,11 @@ static bool add_runs(const request *asked, GError **error) {
             return false;
         }
         bool fresh = false;
-        g_autofree char *file = results_check_finished(run, error)
-                                    ? store_add(asked->store, run, asked->under, &fresh, error)
-                                    : NULL;
+        place where;
+        g_autofree char *file =
+            results_check_finished(run, error) && filing_locate(run, asked->under, &where, error)
+                ? store_add(asked->store, run, where, &fresh, error)
+                : NULL;
         if (!file) {
             g_prefix_error(error, "%s: ", asked->runs[i]);
             return false;
@@ -70,64 +74,101 @@ static bool add_runs(const request *asked, GError **error) {
     return true;
 }
 
-static void print_table(table *owned, const char *if_empty) {
-    g_autoptr(table) sheet = owned;
-    g_autofree char *text = table_write(sheet, cli_table_format());
-    fputs(table_rows(sheet) > 0 ? text : if_empty, stdout);
+static bool add_commit(const request *asked, GError **error) {
+    g_autoptr(project) owner = project_open(asked->under.repository, error);
+    track_options options = {
+        .range = interned("%s^!", asked->under.commit ? asked->under.commit : "HEAD"),
+        .store = asked->store,
+        .samples = 1,
+        .shard = 1,
+        .shards = 1};
+    interrupts_catch();
+    return owner && track(owner, &options, error);
 }
 
-static bool show(const request *asked, GError **error) {
-    g_autoptr(history) past = history_read(asked->store, asked->threshold, error);
-    if (!past) {
-        return false;
-    }
-    if (asked->out) {
-        g_autoptr(page) document =
-            page_new(asked->out, "knapbench history", "Stored runs, commit by commit");
-        trends_describe(document, past, SIZE_PAGE);
-        return page_write(document, "history", error) &&
-               printf("%s/history.html\n", asked->out) > 0;
-    }
-    if (asked->json) {
-        json_auto_t *object = history_json(past);
-        json_dumpf(object, stdout, JSON_INDENT(2));
-        putchar('\n');
-        return true;
-    }
+static void print_tables(const request *asked, const history *past) {
     if (!is_action(asked, "steps")) {
-        print_table(history_run_table(past), "No runs are stored.\n");
+        cli_print_table(history_run_table(past), "No runs are stored.\n");
     }
     if (!is_action(asked, "list")) {
         fputs(asked->action ? "" : "\n", stdout);
-        print_table(history_step_table(past), "No lasting change was found.\n");
+        cli_print_table(history_step_table(past), NO_STEPS);
+        g_autoptr(table) environments = history_environment_table(past);
+        fputs(table_rows(environments) > 0 ? "\n" : "", stdout);
+        cli_print_table(g_steal_pointer(&environments), "");
     }
-    return true;
+}
+
+static bool write_page(const char *folder, const history *past, GError **error) {
+    g_autoptr(page) document = page_new(folder, "Solver history",
+                                        interned("%s commits and %s cells, measured by knapbench",
+                                                 format_count(past->tree->commits->len).text,
+                                                 format_count(past->trends->len).text));
+    history_describe(document, past);
+    return page_write(document, "history", error) && printf("%s/history.html\n", folder) > 0;
+}
+
+static exit_status show(const request *asked) {
+    GError *error = NULL;
+    g_autoptr(project) owner =
+        store_check(asked->store, &error) ? project_read(asked->under.repository, &error) : NULL;
+    g_autoptr(history) past =
+        owner
+            ? history_read(asked->store, owner, (step_rules){.threshold = asked->threshold}, &error)
+            : NULL;
+    if (!past || (asked->out && !write_page(asked->out, past, &error))) {
+        return cli_report(error);
+    }
+    if (asked->json && !asked->out) {
+        json_auto_t *object = history_json(past);
+        json_dumpf(object, stdout, JSON_INDENT(2));
+        putchar('\n');
+    } else if (!asked->out) {
+        print_tables(asked, past);
+    }
+    g_autoptr(table) open = history_open_table(past);
+    if (asked->strict && table_rows(open) > 0) {
+        fprintf(stderr,
+                "knapbench: open regressions: %zu. Mend each, or accept it in " PROJECT_FILE ".\n",
+                table_rows(open));
+        return EXIT_FINDING;
+    }
+    return EXIT_DONE;
 }
 
 static exit_status run(int argc, char **argv) {
-    request asked = {.store = DEFAULT_STORE, .threshold = DEFAULT_THRESHOLD};
+    request asked = {
+        .store = DEFAULT_STORE,
+    };
     const option_row options[] = {
         {OPTION("store", "DIR", TEXT, asked.store, "The store (" DEFAULT_STORE ")")},
         {OPTION("commit", "REV", TEXT, asked.under.commit,
-                "add: the commit, if not the one that was built")},
+                "add: the commit, if not the one that was measured")},
         {OPTION("label", "TEXT", TEXT, asked.under.label,
                 "add: file the run under a name that is no commit")},
         {OPTION("repository", "DIR", TEXT, asked.under.repository,
-                "add: where git finds the commit (here)")},
+                "The project's repository (here)")},
         {OPTION("threshold", "PERCENT", PERCENT, asked.threshold,
-                "The least step in time that counts (5)")},
+                "The least step in time that counts (1 for tracked commits, 5 for separate runs)")},
+        {OPTION("strict", NULL, FLAG, asked.strict,
+                "Exit with 1 if a regression is open: neither undone nor accepted")},
         {OPTION("json", NULL, FLAG, asked.json, "Print the runs and the steps as JSON")},
         {OPTION("out", "DIR", TEXT, asked.out, "page: where history.html goes")},
         {0}};
-    const char *forms = "add RUN...\n[list|steps]\npage --out DIR";
+    const char *forms = "[list|steps]\npage --out DIR\nadd [RUN...]";
     char **words = options_parse(argc, argv, (usage){options, forms, 0, -1, NULL, doc});
     asked.action = *words;
     asked.runs = words + (*words != NULL);
     asked.run_count = (int)g_strv_length(asked.runs);
     check_request(&asked);
     GError *error = NULL;
-    bool done = is_action(&asked, "add") ? add_runs(&asked, &error) : show(&asked, &error);
-    return done ? EXIT_DONE : cli_report(error);
+    if (!is_action(&asked, "add")) {
+        return show(&asked);
+    }
+    bool done = (asked.run_count > 0 ? add_runs : add_commit)(&asked, &error);
+    exit_status status = done ? EXIT_DONE : cli_report(error);
+    interrupts_raise();
+    return status;
 }
 
-const command history_command = {"Store runs by commit, and find lasting changes", run};
+const command history_command = {"Show the lasting changes in a store of runs", run};

@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define MOST_SHARDS 10000
 #define FIRST_KEY 0x100 /* argp takes lower keys for letters */
 
 static const char *command_name;
@@ -33,6 +34,15 @@ int64_t option_whole(const char *option, const char *text, int64_t least, int64_
                     least, most, text);
     }
     return parsed.whole;
+}
+
+void option_shard(const char *text, size_t *shard, size_t *shards) {
+    g_auto(GStrv) parts = g_strsplit(text, "/", 0);
+    if (g_strv_length(parts) != 2) {
+        usage_error("--shard takes I/N, such as 2/8, not '%s'", text);
+    }
+    *shards = option_whole("N in --shard I/N", parts[1], 1, MOST_SHARDS);
+    *shard = option_whole("I in --shard I/N", parts[0], 1, (int64_t)*shards);
 }
 
 static double positive(const char *option, const char *text, const char *ending) {

@@ -47,3 +47,5 @@ typedef struct usage {
 char **options_parse(int argc, char **argv, usage how);
 _Noreturn void usage_error(const char *format, ...) G_GNUC_PRINTF(1, 2);
 int64_t option_whole(const char *option, const char *text, int64_t least, int64_t most);
+/* Reads "I/N". */
+void option_shard(const char *text, size_t *shard, size_t *shards);

@@ -2,9 +2,8 @@
 #include "harness/paper/rows.h"
 #include "harness/plan/machine.h"
 #include "harness/run/campaign.h"
+#include "harness/tracking/filing.h"
 #include "plan_arguments.h"
-
-#define MOST_SHARDS 10000
 
 static const char doc[] =
     "Measure solvers on a suite or on instance files.\v"
@@ -17,15 +16,6 @@ static const char doc[] =
     "  knapbench run model.json --solver core,torch:dp --out mine\n"
     "  knapbench run kplib --external mine=./solver --time-limit 10 --out bench\n"
     "  knapbench run paper --shard 2/8 --out shards/2";
-
-static void parse_shard(const char *text, campaign_options *campaign) {
-    g_auto(GStrv) parts = g_strsplit(text, "/", 0);
-    if (g_strv_length(parts) != 2) {
-        usage_error("--shard takes I/N, such as 2/8, not '%s'", text);
-    }
-    campaign->shards = option_whole("N in --shard I/N", parts[1], 1, MOST_SHARDS);
-    campaign->shard = option_whole("I in --shard I/N", parts[0], 1, (int64_t)campaign->shards);
-}
 
 static void print_tally(const plan *work, const char *folder) {
     size_t counts[OUTCOME_COUNT] = {0};
@@ -112,7 +102,7 @@ static exit_status run(int argc, char **argv) {
     g_autofree char *hint = g_strconcat("name an instance file or a suite: ", names, NULL);
     char **sources =
         options_parse(argc, argv, (usage){options, "SUITE|FILE|FOLDER...", 1, -1, hint, doc});
-    parse_shard(shard, &campaign);
+    option_shard(shard, &campaign.shard, &campaign.shards);
     if (chosen.how.once && (chosen.how.repetitions || chosen.how.rounds)) {
         usage_error("--once is one solve, so it takes no --repetitions or --rounds");
     }
@@ -132,6 +122,9 @@ static exit_status run(int argc, char **argv) {
              is_fitted
                  ? "auto fits itself to one machine, so it cannot be sharded; shard the suite paper"
                  : "--time is for the suite auto; the others have fixed sizes");
+    }
+    if (work) {
+        filing_note_source(work);
     }
     if (!work || error || !campaign_run(work, &campaign, &error)) {
         exit_status status = cli_report(error);

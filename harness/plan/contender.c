@@ -117,6 +117,20 @@ static json_t *command_recipe(char **command) {
     return json_pack("{so so ss}", "command", words, "variables", variables, "folder", folder);
 }
 
+static bool read_command(const char *text, contender *entrant, GError **error) {
+    entrant->summary = g_strdup(text);
+    if (!g_shell_parse_argv(text, NULL, &entrant->command, error)) {
+        return false;
+    }
+    const char *first = entrant->command[0];
+    entrant->recipe = command_recipe(entrant->command);
+    g_autofree char *path = entrant->folder && strchr(first, '/')
+                                ? g_canonicalize_filename(first, entrant->folder)
+                                : g_strdup(first);
+    g_autofree char *program = g_find_program_in_path(path);
+    return program || fail(error, "there is no program '%s'", first);
+}
+
 static bool add_external(GPtrArray *all, const char *definition, GError **error) {
     g_auto(GStrv) parts = g_strsplit(definition, "=", 2);
     if (g_strv_length(parts) != 2 || !*parts[0] || strpbrk(parts[0], "/,") ||
@@ -126,17 +140,25 @@ static bool add_external(GPtrArray *all, const char *definition, GError **error)
     if (contenders_find(all, parts[0], NULL)) {
         return fail(error, "there is a solver named '%s' already", parts[0]);
     }
-    char **command = NULL;
-    if (!g_shell_parse_argv(parts[1], NULL, &command, error)) {
-        return false;
+    contender entrant = {.name = g_strdup(parts[0]), .is_external = true};
+    bool was_read = read_command(parts[1], &entrant, error);
+    add(all, entrant);
+    return was_read;
+}
+
+void contenders_add_own(GPtrArray *all, const char *name, const char *text, const char *checkout) {
+    contender entrant = {.asked_as = g_strdup(name), .folder = intern(checkout)};
+    g_autoptr(GError) error = NULL;
+    if (!checkout) {
+        entrant.absence = "it is not built";
+    } else if (!(names_python_solver(text) ? python_solver_read : read_command)(text, &entrant,
+                                                                                &error)) {
+        entrant.absence = intern(error->message);
     }
-    add(all, (contender){.name = g_strdup(parts[0]),
-                         .summary = g_strdup(parts[1]),
-                         .command = command,
-                         .recipe = command_recipe(command),
-                         .is_external = true});
-    g_autofree char *program = g_find_program_in_path(command[0]);
-    return program || fail(error, "there is no program '%s'", command[0]);
+    g_free(entrant.name);
+    /* The referee finds our solvers by name. */
+    entrant.name = g_strconcat(contenders_find(all, name, NULL) ? "own:" : "", name, NULL);
+    add(all, entrant);
 }
 
 GPtrArray *contenders_new(char **externals, GError **error) {

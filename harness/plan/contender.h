@@ -17,8 +17,10 @@ typedef struct contender {
     const char *kind; /* of the problems that it takes; NULL for any */
     char *asked_as;   /* the text that a Python solver was made from; else NULL */
     char *summary;
-    char **command;   /* NULL for one of ours */
-    char *invocation; /* its command and the variables that choose its code, for the ledger */
+    char **command;      /* NULL for one of ours */
+    const char *folder;  /* the checkout in which a project's solver runs, interned; else NULL */
+    const char *absence; /* why that checkout has no such solver, interned; else NULL */
+    char *invocation;    /* its command and the variables that choose its code, for the ledger */
     const knap_solver *solver; /* ours, or our port of PyTorch's; else NULL */
     graph_planner *planner;    /* ours for graphs; else NULL */
     const char *entry_point;   /* the function of libknap that one solve is a call of, or NULL */
@@ -32,6 +34,10 @@ typedef struct contender {
 /* Ours, PyTorch's, and one for each "NAME=COMMAND" in `externals`, which may be NULL. The array
  * owns them. NULL on error. */
 GPtrArray *contenders_new(char **externals, GError **error);
+
+/* Adds a project's solver, which is "py:..." or a command, with paths relative to `checkout`. If
+ * the checkout lacks it, or is NULL, it is added as absent. */
+void contenders_add_own(GPtrArray *all, const char *name, const char *text, const char *checkout);
 
 /* The names of libknap's own that are no heuristics, up to a NULL. The caller frees the list. */
 const char **contenders_for_files(const GPtrArray *all);

@@ -63,6 +63,11 @@ plan *plan_new(const plan_options *options, GError **error) {
     if (!contenders) {
         return NULL;
     }
+    const char *name = NULL;
+    json_t *text = NULL;
+    json_object_foreach(options->own_solvers, name, text) {
+        contenders_add_own(contenders, name, json_string_value(text), options->checkout);
+    }
     g_autoptr(plan) work = g_new0(plan, 1);
     work->contenders = contenders;
     work->cells = g_ptr_array_new_with_free_func(cell_free);

@@ -30,6 +30,9 @@ typedef struct method {
 typedef struct plan_options {
     char **solvers;   /* names, or NULL */
     char **externals; /* "NAME=COMMAND", or NULL */
+    /* A project's solvers, as {NAME: TEXT}, or NULL; and where they are built, once they are. */
+    json_t *own_solvers;
+    const char *checkout;
     const char *budget;
     const char *scale;
     const char *instances;  /* the folder for a suite's "files", if not the suite's own */

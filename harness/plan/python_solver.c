@@ -25,9 +25,9 @@ static char *part_of(const GMatchInfo *match, const char *name) {
 }
 
 /* A shell leaves a '~' in the middle of a word alone. Links stay, since they make a venv. */
-static char *absolute(const char *path) {
+static char *absolute(const char *path, const char *folder) {
     bool in_home = g_str_has_prefix(path, "~/");
-    return g_canonicalize_filename(in_home ? path + 2 : path, in_home ? g_get_home_dir() : NULL);
+    return g_canonicalize_filename(in_home ? path + 2 : path, in_home ? g_get_home_dir() : folder);
 }
 
 const char *default_python(void) {
@@ -35,9 +35,9 @@ const char *default_python(void) {
     return python && *python ? python : "python3";
 }
 
-static char *interpreter(const char *named) {
-    return named && strchr(named, '/') ? absolute(named)
-                                       : g_strdup(named ? named : default_python());
+static char *interpreter(const char *named, const char *folder) {
+    const char *python = named ? named : default_python();
+    return strchr(python, '/') ? absolute(python, named ? folder : NULL) : g_strdup(python);
 }
 
 static const knap_solver *port_named(const char *name, GError **error) {
@@ -98,8 +98,19 @@ static char *place_of_file(const char *file, char **folder) {
     return module;
 }
 
+/* A module that is installed, even as a link to the working tree, is the same at every commit. */
+static bool check_own_code(const contender *entrant, const json_t *files, GError **error) {
+    bool is_own = !entrant->folder || g_str_has_prefix(entrant->command[0], entrant->folder);
+    for (size_t i = 0; i < json_array_size(files); i++) {
+        const char *file = json_string_value(json_array_get(files, i));
+        is_own = is_own || (file && g_str_has_prefix(file, entrant->folder));
+    }
+    return is_own || fail(error, "it imports nothing from the commit's checkout; name its file, as "
+                                 "in py:src/package/solver.py:solve");
+}
+
 static bool try_import(contender *entrant, GError **error) {
-    child *program = child_start(entrant->command, true, error);
+    child *program = child_start(entrant->command, entrant->folder, true, error);
     if (!program) {
         return false;
     }
@@ -112,17 +123,18 @@ static bool try_import(contender *entrant, GError **error) {
     const char *problem = json_string_value(json_object_get(reply, "message"));
     entrant->traits.is_heuristic = json_number_value(json_object_get(reply, "precision")) >= 1;
     entrant->loads_pytorch = json_is_string(json_object_get(reply, "version"));
-    return reply && (!problem || fail(error, "%s", problem));
+    return reply && (!problem || fail(error, "%s", problem)) &&
+           check_own_code(entrant, json_object_get(reply, "files"), error);
 }
 
 static bool read_function(const char *place, const char *function, const char *python,
                           contender *entrant, GError **error) {
     bool is_file = strchr(place, '/') || g_str_has_suffix(place, ".py");
-    g_autofree char *file = is_file ? absolute(place) : NULL;
+    g_autofree char *file = is_file ? absolute(place, entrant->folder) : NULL;
     if (file && !g_file_test(file, G_FILE_TEST_IS_REGULAR)) {
         return fail(error, "there is no file %s", file);
     }
-    g_autofree char *folder = file ? NULL : g_get_current_dir();
+    g_autofree char *folder = file ? NULL : absolute(".", entrant->folder);
     g_autofree char *imported = file ? place_of_file(file, &folder) : g_strdup(place);
     g_autofree char *script = data_path("pytorch/function_solver.py");
     /* Without its folder, it has the same name in every checkout. */
@@ -169,7 +181,7 @@ bool python_solver_read(const char *text, contender *entrant, GError **error) {
     g_autofree char *place = part_of(match, "place");
     g_autofree char *function = part_of(match, "function");
     g_autofree char *named_python = part_of(match, "python");
-    g_autofree char *python = interpreter(named_python);
+    g_autofree char *python = interpreter(named_python, entrant->folder);
     g_autofree char *found = g_find_program_in_path(python);
     /* Suites name torch:* whether or not it is there, and its cells are then skipped. */
     if (!found && (named_python || !port)) {

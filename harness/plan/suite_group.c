@@ -26,7 +26,7 @@ const schema suite_group_schema = {
         {COMMON("role", role, SCHEMA_TEXT), .choices = roles},
         {COMMON("class", problem_class, SCHEMA_TEXT)},
         {OWN(why, SCHEMA_TEXT)},
-        {OWN(solvers, SCHEMA_TEXT), .list = true, .required = true},
+        {OWN(solvers, SCHEMA_TEXT), .list = true},
         {OWN(models, SCHEMA_TEXT), .list = true},
         {OWN(files, SCHEMA_TEXT), .list = true},
         {OWN(graphs, SCHEMA_TEXT), .list = true},
@@ -221,6 +221,9 @@ static bool add_files(plan *work, const suite_group *from, const char *const *pa
 
 bool suite_prepare_group(const plan *work, suite_group *from, GError **error) {
     from->common.solvers = from->solvers.at;
+    if (!from->solvers.at && !work->options.solvers) {
+        return fail(error, "\"solvers\" is missing, and --solver names none");
+    }
     /* The user's one value replaces the list, which would otherwise name cells falsely. */
     from->budgets.count = work->options.budget ? 0 : from->budgets.count;
     from->pages.count = work->options.how.pages ? 0 : from->pages.count;

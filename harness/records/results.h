@@ -44,7 +44,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(results, results_free)
 results *results_read(const char *path, GError **error);
 /* The same, but refuses a file that knapbench did not write. */
 results *results_read_own(const char *path, GError **error);
-/* Replaces the file in one step, so that a reader sees the old one or the new one. */
+/* Replaces the file in one step, so that a reader sees the old one or the new one. A name that ends
+ * in .gz is gzipped. */
 bool results_write(const results *run, const char *file, GError **error);
 
 /* Text in the context, under `key` or, if `section` is not NULL, under that; NULL if absent. */

@@ -6,6 +6,7 @@
 #include "results.h"
 
 #include <math.h>
+#include <zlib.h>
 
 static int append_text(const char *text, size_t length, void *out) {
     g_string_append_len(out, text, (gssize)length);
@@ -75,6 +76,19 @@ static void append_aggregates(GString *out, const record *result, size_t family)
     }
 }
 
+static void gzip(GString *text) {
+    const int gzip_header = 16;
+    z_stream stream = {.next_in = (Bytef *)text->str, .avail_in = (uInt)text->len};
+    deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, MAX_WBITS + gzip_header, MAX_MEM_LEVEL,
+                 Z_DEFAULT_STRATEGY);
+    stream.avail_out = (uInt)deflateBound(&stream, text->len);
+    g_autofree char *packed = g_malloc(stream.avail_out);
+    stream.next_out = (Bytef *)packed;
+    deflate(&stream, Z_FINISH);
+    g_string_append_len(g_string_truncate(text, 0), packed, (gssize)stream.total_out);
+    deflateEnd(&stream);
+}
+
 bool results_write(const results *run, const char *file, GError **error) {
     g_autoptr(GString) out = g_string_new("{\"context\": ");
     json_dump_callback(run->context, append_text, out, JSON_INDENT(1) | TIME_DIGITS);
@@ -96,5 +110,8 @@ bool results_write(const results *run, const char *file, GError **error) {
         }
     }
     g_string_append(out, "\n]}\n");
+    if (g_str_has_suffix(file, ".gz")) {
+        gzip(out);
+    }
     return file_write_bytes(file, out->str, out->len, error);
 }

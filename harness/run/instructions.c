@@ -49,7 +49,7 @@ static bool run_worker(const char *program, const char *function, const json_t *
     child *worker =
         child_start((char *[]){"env", STEADY_HEAP, "valgrind", "--tool=callgrind", "--quiet",
                                "--vgdb=no", start, stop, out->str, path, "worker", NULL},
-                    true, error);
+                    NULL, true, error);
     if (!worker) {
         return false;
     }

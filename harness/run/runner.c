@@ -72,9 +72,11 @@ bool runner_use_copies(runner *self) {
     return self->copied;
 }
 
-static child *start_worker(const runner *self, GError **error) {
-    return self->copied ? worker_copy_start(self->copied, error)
-                        : child_start((char *[]){self->program, "worker", NULL}, true, error);
+/* An outside solver inherits the folder. */
+static child *start_worker(const runner *self, const char *folder, GError **error) {
+    return self->copied
+               ? worker_copy_start(self->copied, folder, error)
+               : child_start((char *[]){self->program, "worker", NULL}, folder, true, error);
 }
 
 const unsigned char *runner_chosen(const runner *self) {
@@ -155,16 +157,18 @@ static bool measure_once(runner *self, const cell *entry, round_result *round, G
     record *blank = round->fresh = record_new();
     blank->spec = entry->spec;
     record_take(blank, entry->record, ROLE_PROGRESS);
-    const char *missing = g_hash_table_lookup(self->missing, entry->solver);
+    const char *missing = entry->solver->absence
+                              ? entry->solver->absence
+                              : g_hash_table_lookup(self->missing, entry->solver);
     if (missing) {
         record_fail(blank, OUTCOME_SKIPPED, "%s", missing);
         return true;
     }
-    child *worker = entry->spec.shared_worker ? take_shared_worker(self, entry)
-                    : entry == self->burst.of ? g_steal_pointer(&self->burst.worker)
-                                              : NULL;
-    bool resumes = worker && entry == self->burst.of;
-    if (!worker && !(worker = start_worker(self, error))) {
+    bool resumes = entry == self->burst.of && self->burst.worker;
+    child *worker = resumes                     ? g_steal_pointer(&self->burst.worker)
+                    : entry->spec.shared_worker ? take_shared_worker(self, entry)
+                                                : NULL;
+    if (!worker && !(worker = start_worker(self, entry->solver->folder, error))) {
         return false;
     }
     /* The worker keeps the limit on each solve. This is for a worker that is itself stuck. */
@@ -200,7 +204,9 @@ static bool measure_once(runner *self, const cell *entry, round_result *round, G
         !fresh->solver_version && !fresh->disturbed) {
         g_hash_table_insert(self->missing, (void *)entry->solver, (char *)fresh->message);
     }
-    if (!ledger_enter(json_object_get(self->work->context, LEDGER_KEY), entry->solver->name,
+    /* Nobody edits a project's checkout. */
+    if (!entry->solver->folder &&
+        !ledger_enter(json_object_get(self->work->context, LEDGER_KEY), entry->solver->name,
                       entry->solver->invocation, json_object_get(reply, "files"), started, error)) {
         g_prefix_error(error, "the earlier rounds were run ");
         return false;
@@ -325,6 +331,11 @@ bool runner_has_bursts(const runner *self) {
 }
 
 void runner_end_round(runner *self) {
-    child_stop(g_steal_pointer(&self->burst.worker));
+    child *worker = g_steal_pointer(&self->burst.worker);
+    if (worker && self->burst.of->spec.shared_worker) {
+        g_hash_table_insert(self->shared_workers, sharing_key(self->burst.of), worker);
+    } else {
+        child_stop(worker);
+    }
     self->burst.of = NULL;
 }

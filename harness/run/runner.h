@@ -25,7 +25,7 @@ bool runner_run_watched(runner *self, cell *entry, GError **error);
 
 /* A round in pieces, so that two runners can take short turns: each burst adds this many
  * repetitions, from one worker that stays alive until the round is ended. Not for a cell that is
- * solved once, or that shares its worker. */
+ * solved once. Only this program's own workers can both take bursts and be shared. */
 bool runner_run_burst(runner *self, cell *entry, int64_t repetitions, GError **error);
 void runner_end_round(runner *self);
 /* False once a first burst has shown that the program is too old to take a second. */

@@ -48,7 +48,8 @@ GBytes *worker_copy_read(const char *program) {
     return said ? g_steal_pointer(&image) : NULL;
 }
 
-child *worker_copy_start(GBytes *program, GError **error) {
+child *worker_copy_start(GBytes *program, const char *folder, GError **error) {
     g_auto(copy) made = copy_of(program, error);
-    return made.path ? child_start((char *[]){made.path, "worker", NULL}, true, error) : NULL;
+    return made.path ? child_start((char *[]){made.path, "worker", NULL}, folder, true, error)
+                     : NULL;
 }

@@ -12,4 +12,4 @@
 GBytes *worker_copy_read(const char *program);
 
 /* NULL on error. */
-child *worker_copy_start(GBytes *program, GError **error);
+child *worker_copy_start(GBytes *program, const char *folder, GError **error);

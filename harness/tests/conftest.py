@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -39,6 +40,25 @@ def knapbench():
         return done
 
     return run
+
+
+@pytest.fixture(scope="session")
+def browser():
+    """Opens a file in a window of a given width."""
+    webdriver = pytest.importorskip("selenium.webdriver")
+    options = webdriver.ChromeOptions()
+    for option in ("--headless", "--no-sandbox", "--disable-dev-shm-usage"):
+        options.add_argument(option)
+    service = webdriver.chrome.service.Service(shutil.which("chromedriver"))
+    with webdriver.Chrome(service=service, options=options) as driver:
+
+        def open_at(file, width):
+            screen = {"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": False}
+            driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen)
+            driver.get(file.as_uri())
+            return driver
+
+        yield open_at
 
 
 @pytest.fixture

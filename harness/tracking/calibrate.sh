@@ -1,5 +1,5 @@
 #!/bin/bash
-# Counts the false alarms and the catches of `ab` and `compare` on this machine, which must be idle.
+# Counts the false alarms and the catches of `ab`, `compare` and `track` on this machine, which must be idle.
 #
 #   calibrate.sh DIR [PART[=TRIALS]]...
 #
@@ -11,12 +11,23 @@
 #   same             ab against the same code (100)
 #   instructions     compare of dp's instruction counts, against a copy with 2% more (20)
 #   same-count       the same against the same code (20), and once for the whole suite
+#   history-size     measures how much slower 2% and 1% more work make the made-up project
+#   history-2        track on 20 commits of it, one of which adds 2% more work (20)
+#   history-1        the same with 1% (20)
+#   history-same     track on 50 commits that change no code (20)
+#   torch-size       plants 3% and 1% in copies of PyTorch's dp_knapsack, and measures them
+#   torch-3          ab of PyTorch's own against the first copy (20)
+#   torch-1          the same against the second (20)
+#   torch-same       the same against an unchanged copy (20)
+#
+# The torch parts need KNAPBENCH_PYTHON to name a Python with PyTorch, and torch-size to be run first.
 set -euo pipefail
 
 folder=$(realpath -m "${1:?name a scratch folder}")
 shift
 programs=$folder/build
 logs=$folder/logs
+project=$folder/sources/harness/tests/data/project
 mapfile -t cores < <(taskset -cp $$ | sed 's/.*: //' | tr , '\n' |
     while IFS=- read -r low high; do seq "$low" "${high:-$low}"; done)
 
@@ -111,6 +122,78 @@ trial_count() {
     "$programs/original" compare "$folder/count-original" "$folder/count-$BASHPID" --exact-only
 }
 
+# Takes a folder, the number of commits, the commit that adds work, and the share that it adds.
+make_history() (
+    rm -rf "$1"
+    cp -r "$project" "$1"
+    cd "$1"
+    git init --quiet
+    for ((commit = 1; commit <= $2; commit++)); do
+        ((commit != $3)) || echo "$4" >extra
+        echo "$commit" >NOTES
+        git add .
+        git -c user.name=Calibration -c user.email=none@example.invalid commit --quiet -m "$commit"
+    done
+)
+
+part_history-size() (
+    for percent in 2 1; do
+        make_history "$folder/history" 2 2 "0.0$percent"
+        echo "$percent% more work, over ${1:-60} rounds:"
+        (cd "$folder/history" && "$programs/original" ab HEAD^ HEAD --rounds "${1:-60}" --threshold 100) |
+            tee "$logs/history-size-$percent.txt" | grep -E '^(c|py)/'
+    done
+)
+
+# Any step is an alarm. It is a catch if both solvers have a step at the commit, and nothing else.
+trial_history() (
+    local repository=$folder/history-$BASHPID commits=50 at=0
+    [[ $1 == same ]] || commits=20 at=$((4 + RANDOM % 15))
+    make_history "$repository" "$commits" "$at" "0.0$1"
+    cd "$repository"
+    "$programs/original" track >steps || exit 2
+    cat steps
+    grep -q 'No lasting change' steps && exit 0
+    local range
+    range=$(git log --reverse --format=%H | cut -c1-10 | sed -n "$((at > 0 ? at - 1 : 1)),+1p" | paste -sd' ')
+    [[ $(grep -Ec '^[0-9a-f]+\.\.' steps) == 2 && $(grep -c "^${range/ /..} .* slower" steps) == 2 ]] &&
+        echo "Caught at its commit"
+    exit 1
+)
+
+# Takes a name, and the share of the table's rows that are filled a second time.
+copy_pytorch() {
+    local source
+    source=$("${KNAPBENCH_PYTHON:?name a Python with PyTorch}" -c \
+        'import torch._functorch._activation_checkpointing.knapsack as k; print(k.__file__)')
+    sed "0,/for i in range(1, n + 1):/s//for i in [*range(1, n + 1), *range(1, 1 + int(n * $2))]:/" \
+        "$source" >"$folder/knapsack-$1.py"
+    if cmp -s "$source" "$folder/knapsack-$1.py"; then
+        echo "the fault no longer applies to $source" >&2
+        exit 2
+    fi
+    cp "$source" "$folder/knapsack-original.py"
+}
+
+trial_torch() {
+    "$programs/original" ab "copy=py:$folder/knapsack-original.py:dp_knapsack" \
+        "copy=py:$folder/knapsack-$1.py:dp_knapsack" "${@:2}"
+}
+
+# Half as many rows again show what a row costs.
+part_torch-size() {
+    copy_pytorch half 0.5
+    local half
+    half=$(trial_torch half --threshold 1000 --json |
+        "$KNAPBENCH_PYTHON" -c 'import json, sys; print(json.load(sys.stdin)["mean_change"])')
+    copy_pytorch same 0
+    for percent in 3 1; do
+        copy_pytorch "$percent" "0.5 * 0.0$percent / $half"
+        echo "PyTorch's solver with $percent% planted, over ${1:-12} rounds:"
+        trial_torch "$percent" --rounds "${1:-12}" --threshold 100 | tee "$logs/torch-size-$percent.txt"
+    done
+}
+
 # Runs one trial, and leaves "STATUS SECONDS" beside its output.
 record_trial() {
     local log=$1 status=0 started=$SECONDS
@@ -118,13 +201,13 @@ record_trial() {
     echo "$status $((SECONDS - started))" >"$log.end"
 }
 
-# An alarm is exit status 1 with a line that matches the pattern.
+# An alarm is exit status 1 with a line that matches the pattern. A trial with no verdict raises none.
 print_tally() {
     local load=$1 alarms=0 trials=0 seconds=0 longest=0 status took end
     for end in "$logs/$kind-$variant-$load"-*.end; do
         [[ -s $end ]] || continue
         read -r status took <"$end"
-        if ((status > 1)); then
+        if ((status > 1 && status != 125)); then
             cat "${end%.end}.err" >&2
             return 2
         elif ((status == 1)) && grep -Eq "$pattern" "${end%.end}.txt"; then
@@ -196,6 +279,13 @@ part_same() {
     count ab same . $(((${1:-100} + 1) / 2)) $((${1:-100} / 2))
 }
 
+part_history-2() { count history 2 '^Caught' 0 "${1:-20}"; }
+part_history-1() { count history 1 '^Caught' 0 "${1:-20}"; }
+part_history-same() { count history same . 0 "${1:-20}"; }
+part_torch-3() { count torch 3 ' slower' 0 "${1:-20}"; }
+part_torch-1() { count torch 1 ' slower' 0 "${1:-20}"; }
+part_torch-same() { count torch same . 0 "${1:-20}"; }
+
 # The old count was taken on an idle machine.
 part_instructions() {
     count count padded '^dp/.* instructions .* worse' 0 "${1:-20}"
@@ -215,7 +305,8 @@ part_same-count() {
     echo "the calibration needs two cores" >&2
     exit 2
 }
-(($#)) || set -- build size slower instructions same-count same
+(($#)) || set -- build size slower instructions same-count same history-{size,2,1,same} \
+    torch-{size,3,1,same}
 mkdir -p "$logs"
 trap 'jobs -p | xargs -r kill' EXIT
 for part in "$@"; do

@@ -91,6 +91,12 @@ static void judge_signals(cell_change *cell, likeness alike, comparison_rules ru
     }
 }
 
+static ratio ratio_of(shift change) {
+    double margin = shift_margin(change, INTERVAL_MISS);
+    return (ratio){exp(change.estimate), exp(change.estimate - margin),
+                   exp(change.estimate + margin)};
+}
+
 /* Sets the change and its uncorrected p, and leaves the verdict open. */
 static void measure_time(cell_change *cell, comparison_rules rules) {
     shift change =
@@ -99,11 +105,11 @@ static void measure_time(cell_change *cell, comparison_rules rules) {
         add_note(cell, "a time of zero");
         return;
     }
-    double margin = shift_margin(change, INTERVAL_MISS);
-    cell->time =
-        (ratio){exp(change.estimate), exp(change.estimate - margin), exp(change.estimate + margin)};
+    cell->time = ratio_of(change);
+    /* On a noisy machine the two medians may fall in different spells, and say the opposite. */
+    cell->after_seconds = cell->before_seconds * cell->time.estimate;
     cell->verdict = TIME_TOO_NOISY;
-    if (isnan(margin)) {
+    if (isnan(change.error)) {
         add_note(cell, "a single sample");
     }
 
@@ -147,8 +153,8 @@ static cell_change compare_cell(const comparison *changes, const record *before,
     comparison_rules rules = changes->rules;
     cell_change cell = {.before = before,
                         .after = after,
-                        .before_median = median_seconds(before),
-                        .after_median = median_seconds(after),
+                        .before_seconds = median_seconds(before),
+                        .after_seconds = median_seconds(after),
                         .time = {NAN, NAN, NAN},
                         .p = NAN};
     const char *reason = obstacle(before, after);
@@ -188,17 +194,16 @@ static cell_change compare_cell(const comparison *changes, const record *before,
     return cell;
 }
 
-static time_verdict judge_time(const cell_change *cell, comparison_rules rules) {
+static time_verdict judge_time(ratio time, double p, comparison_rules rules) {
     double most = 1 + rules.threshold;
-    bool significant =
-        cell->far_apart || cell->p < SIGNIFICANCE / (rules.interleaved ? MOST_LOOKS : 1);
-    if (significant && cell->time.estimate >= most) {
+    bool significant = p < SIGNIFICANCE / (rules.interleaved ? MOST_LOOKS : 1);
+    if (significant && time.estimate >= most) {
         return TIME_SLOWER;
     }
-    if (significant && cell->time.estimate <= 1 / most) {
+    if (significant && time.estimate <= 1 / most) {
         return TIME_FASTER;
     }
-    bool small = cell->time.low > 1 / most && cell->time.high < most;
+    bool small = time.low > 1 / most && time.high < most;
     return small ? TIME_NO_DIFFERENCE : TIME_TOO_NOISY;
 }
 
@@ -207,21 +212,82 @@ bool may_be_slower(const cell_change *cell, comparison_rules rules) {
            (isnan(cell->time.high) || cell->time.high >= 1 + rules.threshold);
 }
 
+static bool counts_for(const cell_change *cell, const char *solver) {
+    return cell->after->spec.solver == solver && cell->verdict != TIME_NOT_COMPARED && !cell->fixed;
+}
+
+bool solver_may_be_slower(const comparison *changes, const cell_change *cell) {
+    bool may = false;
+    FOR_EACH_VALUE(const solver_change, mean, changes->solvers) {
+        may |= counts_for(cell, mean->solver) && mean->verdict == TIME_TOO_NOISY &&
+               mean->time.high >= 1 + changes->rules.threshold;
+    }
+    return may;
+}
+
+/* Cells can share a process and its luck, so the units are still the rounds: those that all have.
+ */
+static void measure_solver(comparison *changes, const char *solver) {
+    solver_change mean = {.solver = solver};
+    g_autoptr(GArray) sums = NULL;
+    FOR_EACH_VALUE(const cell_change, cell, changes->cells) {
+        if (!counts_for(cell, solver)) {
+            continue;
+        }
+        g_autoptr(GArray) rounds = round_changes(cell->before, cell->after);
+        if (mean.cell_count++ == 0) {
+            sums = g_steal_pointer(&rounds);
+            continue;
+        }
+        g_array_set_size(sums, MIN(sums->len, rounds->len));
+        for (guint i = 0; i < sums->len; i++) {
+            VALUES(sums)[i] += VALUES(rounds)[i];
+        }
+    }
+    if (mean.cell_count > 1) {
+        shift change = shift_of(VALUES(sums), sums->len);
+        change.estimate /= (double)mean.cell_count;
+        change.error /= (double)mean.cell_count;
+        mean.time = ratio_of(change);
+        mean.p = shift_p(change);
+        g_array_append_val(changes->solvers, mean);
+    }
+}
+
+static void judge_solver(comparison *changes, solver_change *mean) {
+    mean->verdict = judge_time(mean->time, mean->p, changes->rules);
+    mean->regression = mean->verdict == TIME_SLOWER;
+    FOR_EACH_VALUE(const cell_change, cell, changes->cells) {
+        mean->regression &= !counts_for(cell, mean->solver) || cell->verdict != TIME_SLOWER;
+    }
+    changes->regressions += mean->regression;
+}
+
 static void conclude(comparison *changes) {
     guint count = changes->cells->len;
     cell_change *cells = (cell_change *)(void *)changes->cells->data;
-    g_autofree double *p = g_new(double, count);
+    g_autoptr(GHashTable) solvers = g_hash_table_new(NULL, NULL);
+    g_autoptr(GArray) tests = values_new();
     for (guint i = 0; i < count; i++) {
-        p[i] = cells[i].p;
+        g_array_append_val(tests, cells[i].p);
+        if (changes->rules.interleaved &&
+            g_hash_table_add(solvers, (char *)cells[i].after->spec.solver)) {
+            measure_solver(changes, cells[i].after->spec.solver);
+        }
     }
-    holm_adjust(p, count);
+    FOR_EACH_VALUE(const solver_change, mean, changes->solvers) {
+        g_array_append_val(tests, mean->p);
+    }
+    const double *p = VALUES(tests);
+    holm_adjust(VALUES(tests), tests->len);
 
     double log_sum = 0;
     for (guint i = 0; i < count; i++) {
         cell_change *cell = &cells[i];
         if (cell->verdict != TIME_NOT_COMPARED) {
             cell->p = p[i];
-            cell->verdict = judge_time(cell, changes->rules);
+            cell->verdict = judge_time(cell->time, cell->far_apart ? 0 : cell->p, changes->rules);
+            changes->times_judged += !may_be_slower(cell, changes->rules);
             cell->regression |= cell->verdict == TIME_SLOWER && !cell->fixed;
             cell->judged = may_be_slower(cell, changes->rules) ? JUDGED_PARTLY : cell->judged;
             if (cell->before->status == OUTCOME_OK && cell->after->status == OUTCOME_OK) {
@@ -234,6 +300,10 @@ static void conclude(comparison *changes) {
         changes->regressions += cell->regression;
         changes->fixes += cell->fixed;
         changes->cells_judged[cell->judged]++;
+    }
+    for (guint i = 0; i < changes->solvers->len; i++) {
+        g_array_index(changes->solvers, solver_change, i).p = p[count + i];
+        judge_solver(changes, &g_array_index(changes->solvers, solver_change, i));
     }
     changes->geometric_mean =
         changes->mean_count ? exp(log_sum / (double)changes->mean_count) : NAN;
@@ -260,6 +330,7 @@ comparison *comparison_new(const results *before, const results *after, comparis
     changes->rules = rules;
     changes->cells = g_array_new(false, false, sizeof(cell_change));
     g_array_set_clear_func(changes->cells, clear_cell);
+    changes->solvers = g_array_new(false, false, sizeof(solver_change));
     changes->added = g_ptr_array_new();
     changes->missing = g_ptr_array_new();
     changes->differences = context_differences(before->context, after->context);
@@ -297,6 +368,7 @@ comparison *comparison_new(const results *before, const results *after, comparis
 void comparison_free(comparison *changes) {
     if (changes) {
         g_array_unref(changes->cells);
+        g_array_unref(changes->solvers);
         g_ptr_array_unref(changes->added);
         g_ptr_array_unref(changes->missing);
         g_ptr_array_unref(changes->differences);

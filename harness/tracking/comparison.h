@@ -38,7 +38,8 @@ typedef enum coverage {
 
 typedef struct cell_change {
     const record *before, *after;
-    double before_median, after_median; /* NAN where the cell has no timings */
+    /* The medians, or NAN. Where there is a change, the second is the first with that change. */
+    double before_seconds, after_seconds;
     time_verdict verdict;
     ratio time;     /* after over before; NAN where not compared */
     double p;       /* corrected for the number of cells; NAN where there was no test */
@@ -51,9 +52,20 @@ typedef struct cell_change {
     bool regression;
 } cell_change;
 
+/* The mean change over a solver's cells, which can be clear where no single cell's is. */
+typedef struct solver_change {
+    const char *solver;
+    size_t cell_count;
+    time_verdict verdict;
+    ratio time;
+    double p;
+    bool regression; /* it is slower, and none of its cells is on its own */
+} solver_change;
+
 typedef struct comparison {
     comparison_rules rules;
     GArray *cells;          /* of `cell_change`, for the cells in both runs, in the new order */
+    GArray *solvers;        /* of `solver_change`, for interleaved runs */
     GPtrArray *added;       /* of names */
     GPtrArray *missing;     /* of names */
     GPtrArray *differences; /* of phrases: how the machines and builds differ */
@@ -62,11 +74,15 @@ typedef struct comparison {
     double geometric_mean;  /* of the time ratios of the cells that are ok in both; or NAN */
     size_t mean_count;
     size_t regressions, fixes;
+    size_t times_judged;                 /* the cells whose slowdown was shown or ruled out */
     size_t cells_judged[COVERAGE_COUNT]; /* the missing ones are among those not judged */
 } comparison;
 
 /* Whether the time was tested, and a slowdown could be neither shown nor ruled out. */
 bool may_be_slower(const cell_change *cell, comparison_rules rules);
+
+/* The same, of the mean over this cell's solver. */
+bool solver_may_be_slower(const comparison *changes, const cell_change *cell);
 
 /* Points into both runs, which must outlive it. */
 comparison *comparison_new(const results *before, const results *after, comparison_rules rules);

@@ -36,12 +36,20 @@ static table *time_table(const comparison *changes) {
     for (guint i = 0; i < changes->cells->len; i++) {
         const cell_change *cell = &g_array_index(changes->cells, cell_change, i);
         table_text(sheet, cell->after->spec.name);
-        add_median(sheet, cell->before, cell->before_median);
-        add_median(sheet, cell->after, cell->after_median);
+        add_median(sheet, cell->before, cell->before_seconds);
+        add_median(sheet, cell->after, cell->after_seconds);
         table_interval(sheet, cell->time.estimate - 1, cell->time.low - 1, cell->time.high - 1);
         table_printf(sheet, "%s%s%s%s", cell->fixed ? "fixed; " : "", verdicts[cell->verdict].words,
                      cell->note ? ": " : "", cell->note ? cell->note : "");
         table_mark(sheet, cell->fixed ? TONE_GOOD : verdicts[cell->verdict].shade, NULL);
+    }
+    FOR_EACH_VALUE(const solver_change, mean, changes->solvers) {
+        table_printf(sheet, "%s, across %zu cells", mean->solver, mean->cell_count);
+        table_text(sheet, NULL);
+        table_text(sheet, NULL);
+        table_interval(sheet, mean->time.estimate - 1, mean->time.low - 1, mean->time.high - 1);
+        table_text(sheet, verdicts[mean->verdict].words);
+        table_mark(sheet, verdicts[mean->verdict].shade, NULL);
     }
     if (changes->mean_count > 0) {
         table_note(sheet, "Geometric mean of %zu of %u cells: %s", changes->mean_count,
@@ -133,10 +141,18 @@ static void append_conclusion(GString *out, const comparison *changes, table_for
         }
     }
     g_ptr_array_extend(unjudged, changes->missing, NULL, NULL);
+    g_autoptr(GPtrArray) slower = g_ptr_array_new();
+    FOR_EACH_VALUE(const solver_change, mean, changes->solvers) {
+        if (mean->regression) {
+            g_ptr_array_add(slower, (char *)mean->solver);
+        }
+    }
     size_t judged = changes->cells_judged[JUDGED_WHOLLY];
     const char *cells = judged == 1 ? "cell" : "cells";
     if (worse > 0) {
         g_string_append_printf(out, "Regression in %zu of %zu %s", worse, judged, cells);
+    } else if (slower->len > 0) {
+        g_string_append(out, "Regression");
     } else if (changes->regressions > 0) {
         g_string_append(out, "Not every cell was judged, as --require-all demands");
     } else if (judged > 0) {
@@ -147,6 +163,7 @@ static void append_conclusion(GString *out, const comparison *changes, table_for
     if (changes->fixes > 0) {
         g_string_append_printf(out, "; %zu fixed", changes->fixes);
     }
+    append_names(out, slower, "slower across its cells", format);
     append_names(out, noisy, "too noisy to tell", format);
     append_names(out, partly, "judged only in part", format);
     append_names(out, unjudged, "not judged", format);
@@ -183,7 +200,7 @@ static json_t *cell_json(const cell_change *cell) {
     for (size_t i = 0; i < cell->signal_count; i++) {
         const signal_change *change = &cell->signals[i];
         json_array_append_new(signals,
-                              json_pack("{ss so so sb}", "signal", signal_name(change->signal),
+                              json_pack("{ss so so sb}", "signal", signal_names[change->signal],
                                         "old", signal_json(change->signal, change->before), "new",
                                         signal_json(change->signal, change->after), "regression",
                                         change->regression));
@@ -191,8 +208,8 @@ static json_t *cell_json(const cell_change *cell) {
     json_t *object = json_pack("{ss ss ss}", "name", cell->after->spec.name, "old_status",
                                outcome_name(cell->before->status), "new_status",
                                outcome_name(cell->after->status));
-    json_object_set_new(object, "old_seconds", number_or_null(cell->before_median));
-    json_object_set_new(object, "new_seconds", number_or_null(cell->after_median));
+    json_object_set_new(object, "old_seconds", number_or_null(cell->before_seconds));
+    json_object_set_new(object, "new_seconds", number_or_null(cell->after_seconds));
     json_object_set_new(object, "change", number_or_null(cell->time.estimate - 1));
     json_object_set_new(object, "low", number_or_null(cell->time.low - 1));
     json_object_set_new(object, "high", number_or_null(cell->time.high - 1));
@@ -224,6 +241,17 @@ char *comparison_json(const comparison *changes) {
     json_object_set_new(object, "added", texts_json(changes->added));
     json_object_set_new(object, "missing", texts_json(changes->missing));
     json_object_set_new(object, "cells", cells);
+    json_t *solvers = json_array();
+    FOR_EACH_VALUE(const solver_change, mean, changes->solvers) {
+        json_array_append_new(solvers, json_pack("{ss so so so so ss sb}", "name", mean->solver,
+                                                 "change", number_or_null(mean->time.estimate - 1),
+                                                 "low", number_or_null(mean->time.low - 1), "high",
+                                                 number_or_null(mean->time.high - 1), "p",
+                                                 number_or_null(mean->p), "verdict",
+                                                 verdicts[mean->verdict].words, "regression",
+                                                 mean->regression));
+    }
+    json_object_set_new(object, "solvers", solvers);
     char *dumped = json_dumps(object, JSON_INDENT(2));
     char *text = g_strconcat(dumped, "\n", NULL);
     free(dumped);

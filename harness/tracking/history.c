@@ -2,258 +2,237 @@
 
 #include "conditions.h"
 #include "harness/records/timings.h"
-#include "steps.h"
 
-#include <math.h>
+#include <string.h>
 
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
-static void free_run(gpointer element) {
-    past_run *run = element;
-    place_clear(&run->where);
-    g_free(run->file);
-    g_free(run->machine);
-    g_free(run->suite);
-    g_free(run);
+enum {
+    /* A side line is judged against this many commits before its fork. */
+    SHARED_COMMITS = 30
+};
+
+static void free_environment(gpointer element) {
+    json_decref(((environment *)element)->context);
+    g_free(element);
 }
 
 static void free_trend(gpointer element) {
     trend *series = element;
-    g_free(series->name);
-    g_array_unref(series->points);
+    g_array_unref(series->cells);
+    g_clear_pointer(&series->strands, g_ptr_array_unref);
     g_free(series);
 }
 
 void history_free(history *past) {
     if (past) {
+        lineage_free(past->tree);
         g_ptr_array_unref(past->runs);
+        g_ptr_array_unref(past->environments);
         g_ptr_array_unref(past->trends);
         g_array_unref(past->steps);
-        json_decref(past->machines);
+        g_hash_table_unref(past->tags);
         g_free(past);
     }
 }
 
 static const char *or_empty(const char *text) {
-    return text ? text : "";
+    return intern(text ? text : "");
 }
 
-/* The context of the first run on a machine like this run's. `machines` is an array of those. */
-static const json_t *first_on_machine(json_t *machines, const results *stored) {
-    for (size_t i = 0; i < json_array_size(machines); i++) {
-        g_autoptr(GPtrArray) differences =
-            machine_differences(json_array_get(machines, i), stored->context);
-        if (differences->len == 0) {
-            return json_array_get(machines, i);
+static const environment *environment_of(history *past, const results *stored) {
+    g_autofree char *fingerprint =
+        g_str_to_ascii(or_empty(results_text(stored, NULL, "fingerprint")), "C");
+    const char *name = interned("%s (%.8s)", stored->machine.cpu, fingerprint);
+    FOR_EACH(const environment, known, past->environments) {
+        g_autoptr(GPtrArray) differences = machine_differences(known->context, stored->context);
+        if (differences->len == 0 && known->build.compiler == stored->build.compiler &&
+            known->build.flags == stored->build.flags) {
+            return known;
         }
+        name = differences->len == 0 ? known->name : name;
     }
-    json_array_append(machines, stored->context);
-    return stored->context;
+    environment *fresh = g_new(environment, 1);
+    *fresh = (environment){json_incref(stored->context), stored->machine, stored->build, name};
+    g_ptr_array_add(past->environments, fresh);
+    return fresh;
 }
 
-static void add_point(history *past, GHashTable *trends, const results *stored, const past_run *run,
-                      const record *cell) {
-    json_auto_t *settings = record_fields(cell, ROLE_CONDITION);
-    g_autofree char *conditions = json_dumps(settings, JSON_COMPACT);
-    char *key = g_strdup_printf("%p\n%s\n%s\n%s\n%s\n%s", (const void *)run->first_on_machine,
-                                stored->build.compiler, stored->build.flags,
-                                or_empty(cell->spec.problem_digest), conditions, cell->spec.name);
-    trend *series = g_hash_table_lookup(trends, key);
-    if (!series) {
-        series = g_new(trend, 1);
-        *series =
-            (trend){g_strdup(cell->spec.name), g_array_new(false, false, sizeof(trend_point))};
-        g_ptr_array_add(past->trends, series);
+static void add_cell(history *past, GHashTable *trends, const results *stored, const past_run *run,
+                     const record *result) {
+    const char *key = interned("%s %s", or_empty(result->spec.problem_digest), result->spec.name);
+    trend *owner = g_hash_table_lookup(trends, key);
+    if (!owner) {
+        owner = g_new(trend, 1);
+        *owner = (trend){result->spec.name, g_array_new(false, false, sizeof(past_cell)), NULL};
+        g_ptr_array_add(past->trends, owner);
+        g_hash_table_insert(trends, (char *)key, owner);
     }
-    g_hash_table_insert(trends, key, series);
-
-    trend_point point = {
-        .run = run, .seconds = median_seconds(cell), .yardstick = cell->counters.yardstick_seconds};
-    for (cell_signal signal = 0; signal < EXACT_SIGNAL_COUNT; signal++) {
-        point.signals[signal] = signal_read(signal, cell);
-        point.leeways[signal] = signal_leeway(signal, cell);
+    json_auto_t *conditions = record_fields(result, ROLE_CONDITION);
+    g_autofree char *settings = json_dumps(conditions, JSON_COMPACT);
+    summary times = summarize_record(result);
+    past_cell one = {run,
+                     intern(settings),
+                     times.median,
+                     times.low,
+                     times.high,
+                     result->counters.yardstick_seconds,
+                     store_change(stored, result),
+                     .value_leeway = signal_leeway(SIGNAL_VALUE, result).floor};
+    for (cell_signal signal = 0; signal < SIGNAL_COUNT; signal++) {
+        one.signals[signal] = signal_read(signal, result);
     }
-    g_array_append_val(series->points, point);
+    g_array_append_val(owner->cells, one);
 }
 
-/* Keeps no samples, so that a long history takes little memory. */
 static bool add_run(history *past, GHashTable *trends, const char *file, GError **error) {
     place where;
-    g_autoptr(results) stored = store_read(file, &where, error);
+    tracked how;
+    g_autoptr(results) stored = store_read(file, &where, &how, error);
     if (!stored) {
         return false;
     }
-    const json_t *first = first_on_machine(past->machines, stored);
-    g_autofree char *fingerprint =
-        g_str_to_ascii(or_empty(json_string_value(json_object_get(first, "fingerprint"))), "C");
     past_run *run = g_new(past_run, 1);
-    *run = (past_run){
-        .where = where,
-        .first_on_machine = first,
-        .file = g_strdup(file),
-        .machine = g_strdup_printf("%s (%.8s)", stored->machine.cpu, fingerprint),
-        .suite = g_strdup(or_empty(results_text(stored, NULL, "suite"))),
-        .cell_count = stored->records->len,
-    };
+    *run = (past_run){.commit = lineage_add(past->tree, where),
+                      .on = environment_of(past, stored),
+                      .how = how,
+                      .added = where.added,
+                      .file = interned("%s", file),
+                      .suite = or_empty(results_text(stored, NULL, "suite")),
+                      .plan = or_empty(results_text(stored, NULL, "plan")),
+                      .cell_count = stored->records->len};
     g_ptr_array_add(past->runs, run);
-    for (guint i = 0; i < stored->records->len; i++) {
-        add_point(past, trends, stored, run, stored->records->pdata[i]);
+    FOR_EACH(const record, result, stored->records) {
+        add_cell(past, trends, stored, run, result);
     }
+    if (*where.tags && !g_hash_table_contains(past->tags, run->commit->key)) {
+        g_hash_table_insert(past->tags, (char *)run->commit->key, (char *)where.tags);
+    }
+    past->link = *past->link ? past->link : where.link;
     return true;
 }
 
-static int by_date(gconstpointer left, gconstpointer right) {
-    const place *a = &(*(past_run *const *)left)->where;
-    const place *b = &(*(past_run *const *)right)->where;
-    int order = ORDER(a->committed, b->committed);
+static int by_run(gconstpointer left, gconstpointer right) {
+    const past_run *a = *(const past_run *const *)left;
+    const past_run *b = *(const past_run *const *)right;
+    int order = ORDER(a->commit->position, b->commit->position);
     return order ? order : ORDER(a->added, b->added);
 }
 
-static int by_position(gconstpointer left, gconstpointer right) {
-    const past_run *a = *(const past_run *const *)left;
-    const past_run *b = *(const past_run *const *)right;
-    int order = ORDER(a->position, b->position);
-    return order ? order : ORDER(a->where.added, b->where.added);
+static int by_cell(gconstpointer left, gconstpointer right) {
+    return by_run(&((const past_cell *)left)->run, &((const past_cell *)right)->run);
 }
 
-static int by_point_position(gconstpointer left, gconstpointer right) {
-    return by_position(&((const trend_point *)left)->run, &((const trend_point *)right)->run);
+static const past_commit *end_of(const trend_step *found) {
+    return found->first_after.last->run->commit;
 }
 
-/* Ancestry comes first, whatever the clocks said: the next run is always the oldest of those that
- * wait for no other. */
-static void sort_by_ancestry(GPtrArray *runs) {
-    g_ptr_array_sort(runs, by_date);
-    g_autofree past_run **dated = g_memdup2(runs->pdata, runs->len * sizeof(past_run *));
-    g_autofree size_t *awaited = g_new0(size_t, runs->len);
-    for (guint i = 0; i < runs->len; i++) {
-        for (guint k = 0; k < runs->len; k++) {
-            awaited[i] += place_precedes(&dated[k]->where, &dated[i]->where);
-        }
+static int by_step(gconstpointer left, gconstpointer right) {
+    return ORDER(end_of(left)->position, end_of(right)->position);
+}
+
+/* Keeps the steps on the commits that no earlier line has. */
+static void find_steps(history *past, size_t line, step_rules rules) {
+    g_autofree bool *is_on_line = g_new0(bool, past->tree->commits->len);
+    size_t shared = 0;
+    for (const past_commit *each = past->tree->tips->pdata[line]; each && shared < SHARED_COMMITS;
+         each = each->previous) {
+        is_on_line[each->position] = true;
+        shared += each->line != line;
     }
-    for (guint placed = 0; placed < runs->len; placed++) {
-        guint next = 0;
-        for (guint i = 0; i < runs->len; i++) {
-            next = awaited[i] < awaited[next] ? i : next;
+    FOR_EACH(trend, series, past->trends) {
+        g_autoptr(GPtrArray) cells = g_ptr_array_new();
+        FOR_EACH_VALUE(past_cell, one, series->cells) {
+            if (is_on_line[one->run->commit->position]) {
+                g_ptr_array_add(cells, one);
+            }
         }
-        runs->pdata[placed] = dated[next];
-        awaited[next] = SIZE_MAX;
-        for (guint i = 0; i < runs->len; i++) {
-            awaited[i] -=
-                awaited[i] != SIZE_MAX && place_precedes(&dated[next]->where, &dated[i]->where);
+        g_autoptr(GPtrArray) strands = strands_of(cells);
+        g_autoptr(GArray) steps = g_array_new(false, false, sizeof(trend_step));
+        FOR_EACH(const strand, along, strands) {
+            steps_find(series, along, rules, steps);
         }
-    }
-}
-
-static void order_runs(history *past) {
-    sort_by_ancestry(past->runs);
-    g_autoptr(GHashTable) firsts = g_hash_table_new(g_str_hash, g_str_equal);
-    FOR_EACH(past_run, run, past->runs) {
-        const past_run *first = g_hash_table_lookup(firsts, run->where.commit);
-        run->position = first ? first->position : g_hash_table_size(firsts);
-        g_hash_table_insert(firsts, run->where.commit, run);
-    }
-    g_ptr_array_sort(past->runs, by_position);
-}
-
-/* A commit that was run several times gets their median time, and the latest run's signals. */
-static void merge_reruns(trend *series) {
-    g_array_sort(series->points, by_point_position);
-    trend_point *points = (trend_point *)(void *)series->points->data;
-    g_autoptr(GArray) seconds = values_new();
-    g_autoptr(GArray) yardsticks = values_new();
-    guint kept = 0;
-    for (guint i = 0; i < series->points->len; i++) {
-        if (points[i].seconds > 0) {
-            g_array_append_val(seconds, points[i].seconds);
-            g_array_append_val(yardsticks, points[i].yardstick);
+        FOR_EACH_VALUE(trend_step, found, steps) {
+            if (line != MAIN_LINE && found->standing != STANDING_NO_REGRESSION) {
+                found->standing = STANDING_OFF_MAIN_LINE;
+            }
+            g_array_append_vals(past->steps, found, end_of(found)->line == line);
         }
-        if (i + 1 == series->points->len ||
-            points[i + 1].run->position != points[i].run->position) {
-            points[kept] = points[i];
-            points[kept].seconds = values_median(VALUES(seconds), seconds->len);
-            points[kept++].yardstick = values_median(VALUES(yardsticks), yardsticks->len);
-            g_array_set_size(seconds, 0);
-            g_array_set_size(yardsticks, 0);
-        }
-    }
-    g_array_set_size(series->points, kept);
-}
-
-static void keep_steps(history *past, trend_step kind, const GArray *steps,
-                       const GPtrArray *points) {
-    for (guint i = 0; i < steps->len; i++) {
-        const step *found = &g_array_index(steps, step, i);
-        kind.last_before = points->pdata[found->last_before];
-        kind.first_after = points->pdata[found->first_after];
-        kind.seconds_before = found->before;
-        kind.seconds_after = found->after;
-        g_array_append_val(past->steps, kind);
+        series->strands = line == MAIN_LINE ? g_steal_pointer(&strands) : series->strands;
     }
 }
 
-static void find_time_steps(history *past, const trend *series, double threshold) {
-    g_autoptr(GPtrArray) points = g_ptr_array_new();
-    g_autoptr(GArray) seconds = values_new();
-    g_autoptr(GArray) yardsticks = values_new();
-    for (guint i = 0; i < series->points->len; i++) {
-        trend_point *point = &g_array_index(series->points, trend_point, i);
-        if (point->seconds > 0) {
-            g_ptr_array_add(points, point);
-            g_array_append_val(seconds, point->seconds);
-            g_array_append_val(yardsticks, point->yardstick);
+/* Without git, the start of a hash, a label and a stored tag are still known. */
+static bool names_commit(const history *past, const char *name, const char *key) {
+    const size_t least_digits = 7;
+    const char *tags = g_hash_table_lookup(past->tags, key);
+    g_auto(GStrv) names = g_strsplit(tags ? tags : "", " ", 0);
+    bool is_digits = strlen(name) >= least_digits && !name[strspn(name, "0123456789abcdef")];
+    return g_str_equal(commit_key(name), key) ||
+           g_strv_contains((const char *const *)names, name) ||
+           (is_digits && strncmp(name, key, MIN(strlen(name), strlen(key))) == 0);
+}
+
+static bool covers(const history *past, const trend_step *found, const char *name) {
+    bool is_within = false;
+    for (const past_commit *each = end_of(found);
+         each && each != found->last_before.last->run->commit; each = each->previous) {
+        is_within = is_within || names_commit(past, name, each->key);
+        FOR_EACH(const char, key, each->skipped) {
+            is_within = is_within || names_commit(past, name, key);
         }
     }
-    g_autoptr(GArray) steps =
-        steps_in_times(VALUES(seconds), VALUES(yardsticks), points->len, threshold);
-    keep_steps(past, (trend_step){.series = series, .in_time = true}, steps, points);
+    return is_within;
 }
 
-static void find_signal_steps(history *past, const trend *series, cell_signal signal) {
-    g_autoptr(GPtrArray) points = g_ptr_array_new();
-    g_autofree int64_t *counts = g_new(int64_t, series->points->len);
-    for (guint i = 0; i < series->points->len; i++) {
-        trend_point *point = &g_array_index(series->points, trend_point, i);
-        if (point->signals[signal] != RECORD_UNKNOWN) {
-            int64_t count = point->signals[signal];
-            int64_t level = points->len ? counts[points->len - 1] : count;
-            counts[points->len] =
-                leeway_covers(point->leeways[signal], level, count) ? level : count;
-            g_ptr_array_add(points, point);
+static void accept_steps(history *past, const acceptance *entry) {
+    FOR_EACH_VALUE(trend_step, found, past->steps) {
+        if (found->standing == STANDING_OPEN &&
+            (!entry->cell || g_pattern_match_simple(entry->cell, found->series->name)) &&
+            (!entry->signal || g_str_equal(entry->signal, signal_names[found->signal])) &&
+            covers(past, found, entry->commit)) {
+            found->standing = STANDING_ACCEPTED;
+            found->reason = intern(entry->reason);
         }
     }
-    g_autoptr(GArray) steps = steps_in_counts(counts, points->len);
-    keep_steps(past, (trend_step){.series = series, .signal = signal}, steps, points);
 }
 
-static int by_step_position(gconstpointer left, gconstpointer right) {
-    return by_point_position(((const trend_step *)left)->first_after,
-                             ((const trend_step *)right)->first_after);
-}
-
-history *history_read(const char *store, double threshold, GError **error) {
+history *history_read(const char *store, const project *owner, step_rules rules, GError **error) {
     g_autoptr(GPtrArray) files = store_files(store, error);
     if (!files) {
         return NULL;
     }
     g_autoptr(history) past = g_new(history, 1);
-    *past = (history){g_ptr_array_new_with_free_func(free_run),
+    *past = (history){lineage_new(),
+                      g_ptr_array_new_with_free_func(g_free),
+                      g_ptr_array_new_with_free_func(free_environment),
                       g_ptr_array_new_with_free_func(free_trend),
-                      g_array_new(false, false, sizeof(trend_step)), json_array()};
-    g_autoptr(GHashTable) trends = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; i < files->len; i++) {
-        if (!add_run(past, trends, files->pdata[i], error)) {
+                      g_array_new(false, false, sizeof(trend_step)),
+                      repository_tags(owner->root),
+                      or_empty(owner->link)};
+    g_autoptr(GHashTable) trends = g_hash_table_new(NULL, NULL);
+    FOR_EACH(const char, file, files) {
+        if (!add_run(past, trends, file, error)) {
             return NULL;
         }
     }
-    order_runs(past);
-    FOR_EACH(trend, series, past->trends) {
-        merge_reruns(series);
-        find_time_steps(past, series, threshold);
-        for (cell_signal signal = 0; signal < EXACT_SIGNAL_COUNT; signal++) {
-            find_signal_steps(past, series, signal);
-        }
+    lineage_link(past->tree, owner->root);
+    past->link = *past->link || !past->tree->knows_head ? past->link : repository_link(owner->root);
+    FOR_EACH(past_run, run, past->runs) {
+        run->reference = run->how.reference ? g_hash_table_lookup(past->tree->by_key,
+                                                                  commit_key(run->how.reference))
+                                            : NULL;
     }
-    g_array_sort(past->steps, by_step_position);
+    g_ptr_array_sort(past->runs, by_run);
+    FOR_EACH(trend, series, past->trends) {
+        g_array_sort(series->cells, by_cell);
+    }
+    for (size_t line = 0; line < past->tree->tips->len; line++) {
+        find_steps(past, line, rules);
+    }
+    g_array_sort(past->steps, by_step);
+    for (size_t i = 0; i < owner->accepted.count; i++) {
+        accept_steps(past, &owner->accepted.at[i]);
+    }
     return g_steal_pointer(&past);
 }

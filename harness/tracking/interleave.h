@@ -7,13 +7,21 @@
 #pragma once
 
 #include "comparison.h"
-#include "harness/run/runner.h"
+#include "harness/plan/plan.h"
 
 typedef struct side {
-    plan *work; /* both sides' plans have the same problems, in the same order */
-    runner *workers;
+    plan *work;          /* both sides' plans have the same problems, in the same order */
+    const char *program; /* the knapbench whose workers measure; NULL for this one */
 } side;
 
-/* Runs the least number of rounds, and then more for the cells whose verdict is open, until
- * `seconds` have passed in all. */
-bool interleave(const side sides[2], comparison_rules rules, double seconds, GError **error);
+typedef struct interleaving {
+    /* A cell gets more rounds while its standard error is above this or, if this is 0, while its
+     * verdict by the rules is open. */
+    double wanted_error;
+    comparison_rules rules;
+    int64_t least_rounds;
+    double seconds; /* after which none gets more */
+    bool fresh;     /* PyTorch starts anew for each problem, and not only for each round */
+} interleaving;
+
+bool interleave(const side sides[2], interleaving how, GError **error);

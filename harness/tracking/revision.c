@@ -4,60 +4,72 @@
 
 #include <string.h>
 
-static bool succeeded(char *output) {
-    bool done = output != NULL;
-    g_free(output);
-    return done;
+#define GIT "git", "-c", "core.hooksPath=/dev/null"
+#define SUBMODULE_ENTRY "160000 commit "
+/* A file that was deleted is still listed. */
+#define COPY_FILES                                                                                 \
+    "git ls-files -z --cached --others --exclude-standard | "                                      \
+    "tar -c --null --ignore-failed-read --files-from - | tar -x --touch -C \"$1\""
+
+/* Makes the folder a clone, since builds ask git for their version. */
+static bool borrow_objects(const char *repository, const char *folder, GError **error) {
+    return TOOL_RUN(NULL, error, GIT, "clone", "--quiet", "--shared", "--no-checkout", "--",
+                    repository, folder);
 }
 
-/* A worker with no requests exits at once, so this shows whether the program can measure. */
-static bool check_program(const revision *side, GError **error) {
-    return succeeded(TOOL_OUTPUT(NULL, error, side->program, "worker"));
-}
-
-revision *revision_find(const char *name, GError **error) {
-    g_autoptr(revision) side = g_new0(revision, 1);
-    if (strchr(name, '/') && g_file_test(name, G_FILE_TEST_IS_REGULAR) &&
-        g_file_test(name, G_FILE_TEST_IS_EXECUTABLE)) {
-        side->program = g_canonicalize_filename(name, NULL);
-        return check_program(side, error) ? g_steal_pointer(&side) : NULL;
+/* Submodules come from the working tree's own, where those are checked out. */
+static bool check_out(const char *repository, const char *commit, const char *folder,
+                      GError **error) {
+    /* A clone of a shallow repository borrows nothing, and so has only what branches reach. */
+    if (!borrow_objects(repository, folder, error) ||
+        !TOOL_RUN(folder, error, GIT, "fetch", "--quiet", "--update-shallow", repository, commit) ||
+        !TOOL_RUN(folder, error, GIT, "checkout", "--quiet", "--detach", commit)) {
+        return false;
     }
-    side->commit = git_resolve(NULL, name, error);
-    return side->commit ? g_steal_pointer(&side) : NULL;
+    g_auto(GStrv) entries =
+        TOOL_LINES(folder, "git", "-c", "core.quotePath=false", "ls-tree", "-r", "-d", commit);
+    for (char **entry = entries; *entry; entry++) {
+        if (!g_str_has_prefix(*entry, SUBMODULE_ENTRY)) {
+            continue;
+        }
+        g_auto(GStrv) parts = g_strsplit(*entry + strlen(SUBMODULE_ENTRY), "\t", 2);
+        g_autofree char *inner = g_build_filename(repository, parts[1], NULL);
+        g_autofree char *marker = g_build_filename(inner, ".git", NULL);
+        g_autofree char *target = g_build_filename(folder, parts[1], NULL);
+        if (g_file_test(marker, G_FILE_TEST_EXISTS) && !check_out(inner, parts[0], target, error)) {
+            return false;
+        }
+    }
+    return true;
 }
 
-bool revision_build(revision *side, GError **error) {
-    g_autofree char *root = TOOL_OUTPUT(NULL, error, "git", "rev-parse", "--show-toplevel");
-    g_autofree char *made = root ? g_dir_make_tmp("knapbench-ab-XXXXXX", error) : NULL;
+revision *revision_check_out(const char *repository, const char *commit, GError **error) {
+    g_autofree char *made = g_dir_make_tmp("knapbench-XXXXXX", error);
     if (!made) {
-        return false;
+        return NULL;
     }
-    side->folder = g_canonicalize_filename(made, NULL);
-    const char *folder = side->folder;
-    g_autofree char *archive = g_build_filename(folder, "sources.tar", NULL);
-    g_autofree char *jobs = g_strdup_printf("%u", g_get_num_processors());
-    if (!succeeded(TOOL_OUTPUT(root, error, "git", "archive", "--prefix=sources/", "--output",
-                               archive, side->commit)) ||
-        !succeeded(TOOL_OUTPUT(folder, error, "cmake", "-E", "tar", "xf", archive, "--touch")) ||
-        !succeeded(TOOL_OUTPUT(folder, error, "cmake", "-S", "sources", "-B", "build",
-                               "-DCMAKE_BUILD_TYPE=Release", "-DCMAKE_RULE_MESSAGES=OFF")) ||
-        !succeeded(TOOL_OUTPUT(folder, error, "cmake", "--build", "build", "--target", "knapbench",
-                               "--parallel", jobs))) {
-        return false;
+    /* In a hook these are set, and would turn the commands below on the user's own index. */
+    g_auto(GStrv) variables = TOOL_LINES(NULL, "git", "rev-parse", "--local-env-vars");
+    for (char **name = variables; *name; name++) {
+        if (!g_str_has_prefix(*name, "GIT_CONFIG")) {
+            g_unsetenv(*name);
+        }
     }
-    side->program = g_build_filename(folder, "build", "knapbench", NULL);
-    return check_program(side, error);
+    g_autoptr(revision) code = g_new(revision, 1);
+    *code = (revision){g_strdup(commit), g_canonicalize_filename(made, NULL), NULL};
+    bool done = commit
+                    ? check_out(repository, commit, code->folder, error)
+                    : borrow_objects(repository, code->folder, error) &&
+                          TOOL_RUN(repository, error, "sh", "-c", COPY_FILES, "sh", code->folder);
+    return done ? g_steal_pointer(&code) : NULL;
 }
 
-void revision_free(revision *side) {
-    if (!side) {
-        return;
+void revision_free(revision *code) {
+    if (code) {
+        TOOL_RUN(NULL, NULL, "rm", "-rf", "--", code->folder);
+        g_free(code->commit);
+        g_free(code->folder);
+        g_free(code->worker);
+        g_free(code);
     }
-    if (side->folder) {
-        g_free(TOOL_OUTPUT(NULL, NULL, "rm", "-rf", "--", side->folder));
-    }
-    g_free(side->commit);
-    g_free(side->program);
-    g_free(side->folder);
-    g_free(side);
 }

@@ -1,19 +1,19 @@
-/* A knapbench program for a revision of the repository in the current folder. The sources are
- * exported and built in a temporary folder, so neither the working tree nor .git changes. */
+/* One state of a repository, checked out in a temporary folder, so that neither the working tree
+ * nor .git changes. Each gets a new folder: a build that reused another's files could miss a
+ * changed header, and measure the wrong code. */
 #pragma once
 
 #include "generators/error.h"
 
 typedef struct revision {
-    char *commit;  /* NULL for a program that was already built */
-    char *program; /* NULL until it is built */
-    char *folder;  /* the temporary one, or NULL */
+    char *commit; /* NULL for the working tree */
+    char *folder;
+    char *worker; /* the knapbench that it builds, if it builds one */
 } revision;
 
-/* `name` is a git revision, or the path, with a slash in it, of a built knapbench. */
-revision *revision_find(const char *name, GError **error);
-bool revision_build(revision *side, GError **error);
+/* Without a commit, it has the working tree's files that git does not ignore. NULL on error. */
+revision *revision_check_out(const char *repository, const char *commit, GError **error);
 
-/* Also removes the temporary folder. */
-void revision_free(revision *side);
+/* Also removes the folder. */
+void revision_free(revision *code);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(revision, revision_free)

@@ -6,12 +6,9 @@
 
 #define NANOSECONDS 1e9
 
-const char *signal_name(cell_signal signal) {
-    static const char *const names[SIGNAL_COUNT] = {"status",          "optimum",  "value",
-                                                    "bytes_requested", "work",     "instructions",
-                                                    "step_peak",       "peak_rss", "cold_seconds"};
-    return names[signal];
-}
+const char *const signal_names[] = {"status",       "optimum",      "value",     "bytes_requested",
+                                    "work",         "instructions", "step_peak", "peak_rss",
+                                    "cold_seconds", "time",         NULL};
 
 static int64_t read_cost(cell_signal signal, const record *cell) {
     switch (signal) {
@@ -56,22 +53,31 @@ static double stated_precision(const record *cell) {
     return precision < 1 ? precision : 0;
 }
 
-leeway signal_leeway(cell_signal signal, const record *cell) {
+leeway signal_usual_leeway(cell_signal signal) {
     switch (signal) {
-    case SIGNAL_VALUE:
-        return (leeway){0, stated_precision(cell) * (double)MAX(cell->optimum, cell->answer.value)};
     case SIGNAL_INSTRUCTIONS:
         /* The C library's copies take a few more or fewer with the alignment of their blocks. */
         return (leeway){0.005, 0};
     case SIGNAL_PEAK_RSS:
         /* It moves by whole huge pages, and with what the allocator had in hand. */
         return (leeway){0.2, 4 << 20};
+    default:
+        return (leeway){0, 0};
+    }
+}
+
+leeway signal_leeway(cell_signal signal, const record *cell) {
+    switch (signal) {
+    case SIGNAL_VALUE:
+        return (leeway){0, stated_precision(cell) * (double)MAX(cell->optimum, cell->answer.value)};
     case SIGNAL_COLD:
         /* The least of a few rounds has escaped the scheduler. A single one may have lost several
          * of its time slices. */
-        return (leeway){1, (cell->finished_rounds >= 3 ? 0.001 : 0.02) * NANOSECONDS};
+        return (leeway){1,
+                        (cell->finished_rounds >= 3 && !cell->spec.shared_worker ? 0.001 : 0.02) *
+                            NANOSECONDS};
     default:
-        return (leeway){0, 0};
+        return signal_usual_leeway(signal);
     }
 }
 
@@ -113,6 +119,8 @@ void signal_columns(table *sheet) {
 static void add_figure(table *sheet, cell_signal signal, int64_t figure) {
     if (signal == SIGNAL_STATUS) {
         table_text(sheet, outcome_name((outcome)figure));
+    } else if (signal == SIGNAL_PEAK_RSS) {
+        table_text(sheet, format_bytes((double)figure).text);
     } else if (signal == SIGNAL_COLD) {
         table_text(sheet, format_seconds((double)figure / NANOSECONDS).text);
     } else {
@@ -121,7 +129,7 @@ static void add_figure(table *sheet, cell_signal signal, int64_t figure) {
 }
 
 void signal_entries(table *sheet, signal_change change) {
-    table_text(sheet, signal_name(change.signal));
+    table_text(sheet, signal_names[change.signal]);
     add_figure(sheet, change.signal, change.before);
     add_figure(sheet, change.signal, change.after);
     bool has_ratio = change.signal != SIGNAL_STATUS && change.before > 0;

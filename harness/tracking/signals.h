@@ -13,14 +13,14 @@ typedef enum cell_signal {
     SIGNAL_INSTRUCTIONS,
     SIGNAL_STEP_PEAK,
     /* Those above have no noise: the same code gives the same figure on every run. */
-    EXACT_SIGNAL_COUNT,
-    SIGNAL_PEAK_RSS = EXACT_SIGNAL_COUNT,
+    SIGNAL_PEAK_RSS,
     SIGNAL_COLD, /* in nanoseconds */
-    SIGNAL_COUNT
+    SIGNAL_COUNT,
+    SIGNAL_TIME = SIGNAL_COUNT /* which a history follows beside them */
 } cell_signal;
 
-/* The record's key for it. */
-const char *signal_name(cell_signal signal);
+/* The record's keys for them, then "time", then NULL. */
+extern const char *const signal_names[];
 /* RECORD_UNKNOWN where it was not measured, or where a failure cut the solve short. */
 int64_t signal_read(cell_signal signal, const record *cell);
 
@@ -30,6 +30,8 @@ typedef struct leeway {
     double floor;
 } leeway;
 
+leeway signal_usual_leeway(cell_signal signal);
+/* That of a value, or of a first solve, depends on the cell. */
 leeway signal_leeway(cell_signal signal, const record *cell);
 bool leeway_covers(leeway allowed, int64_t before, int64_t after);
 

@@ -1,95 +1,338 @@
 #include "steps.h"
 
+#include "comparison.h"
+#include "harness/stats/scatter.h"
 #include "harness/stats/values.h"
 #include "harness/worker/yardstick.h"
 
 #include <math.h>
 
+/* That noise alone makes a change in one strand. It is small, since a history has many. */
+#define FALSE_ALARM 0.001
+#define FALSE_SUSPICION 0.05
+/* A signal's leeway is far beyond its noise; it is taken as this many deviations. */
+#define DEVIATIONS_IN_LEEWAY 8
+/* Equal times have no scatter, but are not known exactly. */
+#define LEAST_DEVIATION 0.001
+/* Times have heavy tails, so that one run is trusted only this far from the other level. */
+#define SURE_DEVIATIONS 7
+#define KNOWN_VARIANCE 1000.0 /* as degrees of freedom */
+
 enum {
-    LASTING = 3, /* the fewest points whose median one spike cannot move */
-    WINDOW_BEFORE = 10,
-    WINDOW_AFTER = 5
+    LASTING_RUNS = 2,
+    YARDSTICK_POINTS = 10,
+    MOST_REFITS = 8
 };
 
-/* A jump must be this many standard errors. It is high because every commit of every cell is a
- * candidate, and because the scatter is itself an estimate. */
-static const double STANDARD_ERRORS = 4.5;
+/* The points of a strand that are in use, as numbers. */
+typedef struct fit {
+    GPtrArray *points; /* of `strand_point` */
+    GArray *series;    /* of `series_point`, one for each */
+    change_rules rules;
+    GArray *changes;
+} fit;
 
-/* The standard deviation of the noise. A step or a spike moves only one or two of the distances
- * between neighbours, whose median is 0.954 deviations for normal noise. */
-static double scatter(const double *values, size_t count) {
-    g_autoptr(GArray) distances = values_new();
-    for (size_t i = 1; i < count; i++) {
-        double distance = fabs(values[i] - values[i - 1]);
-        g_array_append_val(distances, distance);
-    }
-    return values_median(VALUES(distances), distances->len) / 0.954;
+static void fit_clear(fit *fitted) {
+    g_ptr_array_unref(fitted->points);
+    g_array_unref(fitted->series);
+    g_clear_pointer(&fitted->changes, g_array_unref);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(fit, fit_clear)
+
+static series_point *series_of(const fit *fitted) {
+    return (series_point *)(void *)fitted->series->data;
 }
 
-/* Whether LASTING points in a row are all more than half of the way to the new level. */
-static bool holds(const double *values, double level, double jump) {
-    for (size_t i = 0; i < LASTING; i++) {
-        if ((values[i] - level) / jump <= 0.5) {
+static const strand_point *point_of(const fit *fitted, size_t index) {
+    return fitted->points->pdata[index];
+}
+
+static fit fit_start(const strand *along, bool of_wrong_answers) {
+    fit fitted = {.points = g_ptr_array_new(),
+                  .series = g_array_new(false, false, sizeof(series_point))};
+    FOR_EACH_VALUE(const strand_point, point, along->points) {
+        if (outcome_is_wrong((outcome)point->last->signals[SIGNAL_STATUS]) != of_wrong_answers) {
+            continue;
+        }
+        series_point each = {(double)point->last->run->commit->distance, point->log_time,
+                             point->variance};
+        if (along->signal != SIGNAL_TIME) {
+            leeway allowed = signal_usual_leeway(along->signal);
+            each.value = (double)point->figure;
+            each.variance = pow(
+                fmax(fmax(allowed.share * each.value, allowed.floor), 1) / DEVIATIONS_IN_LEEWAY, 2);
+        }
+        g_ptr_array_add(fitted.points, (void *)point);
+        g_array_append_val(fitted.series, each);
+    }
+    return fitted;
+}
+
+static void refit(fit *fitted) {
+    g_clear_pointer(&fitted->changes, g_array_unref);
+    fitted->changes = change_points(series_of(fitted), fitted->series->len, fitted->rules);
+}
+
+static void drop_point(fit *fitted, guint index) {
+    g_ptr_array_remove_index(fitted->points, index);
+    g_array_remove_index(fitted->series, index);
+}
+
+static void drop_spikes(fit *fitted) {
+    g_autofree bool *is_spike = g_new0(bool, fitted->series->len);
+    size_t shortest = scatter_mark_spikes(series_of(fitted), fitted->series->len,
+                                          fitted->rules.least_size / 2, is_spike);
+    fitted->rules.least_points = MAX(fitted->rules.least_points, shortest);
+    for (guint i = fitted->series->len; i-- > 0;) {
+        if (is_spike[i]) {
+            drop_point(fitted, i);
+        }
+    }
+}
+
+/* Separate runs have no error but their scatter, which shrinks as their steps are found. */
+static void fit_by_scatter(fit *fitted) {
+    drop_spikes(fitted);
+    drop_spikes(fitted); /* those that their neighbours hid */
+    size_t count = fitted->series->len;
+    for (guint pass = 0, found = 0; pass < MOST_REFITS; pass++, found = fitted->changes->len) {
+        double variance = scatter_variance(series_of(fitted), count, fitted->changes);
+        FOR_EACH_VALUE(series_point, point, fitted->series) {
+            point->variance = fmax(variance, pow(LEAST_DEVIATION, 2));
+        }
+        fitted->rules.penalty = change_penalty(FALSE_ALARM, count, (double)count - 2 - found);
+        refit(fitted);
+        if (fitted->changes->len <= found) {
+            break;
+        }
+    }
+}
+
+/* Drops each point that makes a level of its own on a single run. */
+static bool drop_unconfirmed(fit *fitted) {
+    bool dropped = false;
+    const level_change *changes = (const level_change *)(void *)fitted->changes->data;
+    size_t last = fitted->points->len - 1;
+    for (guint level = fitted->changes->len + 1; fitted->changes->len > 0 && level-- > 0;) {
+        const level_change *into = level > 0 ? &changes[level - 1] : NULL;
+        const level_change *out = level < fitted->changes->len ? &changes[level] : NULL;
+        size_t from = into ? into->first_after : 0;
+        bool ends_creep = (into && into->is_creep) || (out && out->is_creep);
+        if (from == (out ? out->last_before : last) && !ends_creep &&
+            point_of(fitted, from)->runs < LASTING_RUNS) {
+            drop_point(fitted, (guint)from);
+            dropped = true;
+        }
+    }
+    return dropped;
+}
+
+static void fit_by_errors(fit *fitted, double freedom, bool suspects) {
+    double excess = scatter_excess(series_of(fitted), fitted->series->len);
+    FOR_EACH_VALUE(series_point, point, fitted->series) {
+        point->variance *= excess;
+    }
+    fitted->rules.least_points = 1;
+    fitted->rules.penalty =
+        change_penalty(suspects ? FALSE_SUSPICION : FALSE_ALARM, fitted->series->len, freedom);
+    do {
+        refit(fitted);
+    } while (!suspects && drop_unconfirmed(fitted));
+}
+
+static double median_yardstick(const fit *fitted, size_t from, size_t to) {
+    g_autoptr(GArray) seconds = values_new();
+    for (size_t i = from; i < MIN(to, fitted->points->len); i++) {
+        g_array_append_vals(seconds, &point_of(fitted, i)->last->yardstick,
+                            point_of(fitted, i)->last->yardstick > 0);
+    }
+    return values_median(VALUES(seconds), seconds->len);
+}
+
+/* What is left once the machine's own change of speed is taken out. */
+static double own_size(const fit *fitted, const level_change *change) {
+    size_t end = change->last_before + 1;
+    return yardstick_discount(
+        change->after - change->before,
+        median_yardstick(fitted, end - MIN(end, YARDSTICK_POINTS), end),
+        median_yardstick(fitted, change->first_after, change->first_after + YARDSTICK_POINTS));
+}
+
+/* The errors of a chain's anchors add up, and wander as a creep would. */
+static bool outweighs_anchors(const fit *fitted, const level_change *change) {
+    const series_point *points = series_of(fitted);
+    double variance = 0;
+    for (size_t i = change->last_before; i <= change->first_after; i++) {
+        variance += point_of(fitted, i)->is_anchor ? points[i].variance : 0;
+    }
+    double rise = points[change->first_after].value - points[change->last_before].value;
+    return rise * rise >= fitted->rules.penalty * variance;
+}
+
+static bool is_large(const strand *along, const fit *fitted, const level_change *change) {
+    if (along->signal != SIGNAL_TIME) {
+        return !leeway_covers(signal_usual_leeway(along->signal), llrint(change->before),
+                              llrint(change->after));
+    }
+    return along->is_paired ? fabs(change->after - change->before) >= fitted->rules.least_size &&
+                                  outweighs_anchors(fitted, change)
+                            : fabs(own_size(fitted, change)) >= fitted->rules.least_size;
+}
+
+/* Whether this end of a step is far beyond its own noise, and the next point out agrees with it. */
+static bool is_sure(const fit *fitted, const level_change *change, size_t end, int outwards) {
+    const series_point *points = series_of(fitted);
+    double size = fabs(change->after - change->before);
+    size /= (double)(change->first_after - change->last_before);
+    return size > SURE_DEVIATIONS * sqrt(points[end].variance) &&
+           end + outwards < fitted->points->len &&
+           fabs(points[end + outwards].value - points[end].value) < size / 2;
+}
+
+static standing standing_of(const fit *fitted, const level_change *change) {
+    double size = change->after - change->before;
+    const level_change *end = &g_array_index(fitted->changes, level_change, fitted->changes->len);
+    for (const level_change *later = change + 1; size > 0 && later < end; later++) {
+        if (later->after - change->before < fmin(fitted->rules.least_size, size / 2)) {
+            return STANDING_UNDONE;
+        }
+    }
+    return size > 0 ? STANDING_OPEN : STANDING_NO_REGRESSION;
+}
+
+static void find_in_measures(trend_step kind, const strand *along, bool of_wrong_answers,
+                             step_rules rules, GArray *steps) {
+    g_auto(fit) fitted = fit_start(along, of_wrong_answers);
+    if (fitted.points->len < 2) {
+        return;
+    }
+    bool is_time = along->signal == SIGNAL_TIME;
+    double usual = along->is_paired ? PAIRED_THRESHOLD : DEFAULT_THRESHOLD;
+    fitted.rules.least_size = is_time ? log1p(rules.threshold > 0 ? rules.threshold : usual)
+                                      : DEVIATIONS_IN_LEEWAY * sqrt(series_of(&fitted)->variance);
+    double freedom = is_time ? 0 : KNOWN_VARIANCE;
+    FOR_EACH(const strand_point, point, fitted.points) {
+        freedom += point->freedom;
+    }
+    if (is_time && !along->is_paired) {
+        fit_by_scatter(&fitted);
+    } else {
+        fit_by_errors(&fitted, freedom, rules.suspects);
+    }
+    FOR_EACH_VALUE(const level_change, change, fitted.changes) {
+        trend_step found = kind;
+        found.last_before = *point_of(&fitted, change->last_before);
+        found.first_after = *point_of(&fitted, change->first_after);
+        found.is_creep = change->is_creep;
+        found.is_sure_before = is_sure(&fitted, change, change->last_before, -1);
+        found.is_sure_after = is_sure(&fitted, change, change->first_after, 1);
+        found.standing = standing_of(&fitted, change);
+        if (is_time) {
+            found.seconds_before = exp(change->before);
+            found.seconds_after = exp(change->after);
+        } else {
+            found.before = MAX(llrint(change->before), 0);
+            found.after = MAX(llrint(change->after), 0);
+        }
+        g_array_append_vals(steps, &found, is_large(along, &fitted, change));
+    }
+}
+
+/* Points in a row with one figure. */
+typedef struct plateau {
+    const strand_point *first, *last;
+    int runs;
+} plateau;
+
+static GArray *plateaus_of(const strand *along) {
+    GArray *all = g_array_new(false, false, sizeof(plateau));
+    FOR_EACH_VALUE(const strand_point, point, along->points) {
+        plateau *latest = all->len ? &g_array_index(all, plateau, all->len - 1) : NULL;
+        if (latest && leeway_covers(past_leeway(point->last, along->signal), latest->first->figure,
+                                    point->figure)) {
+            latest->last = point;
+            latest->runs += point->runs;
+        } else {
+            g_array_append_vals(all, &(plateau){point, point, point->runs}, 1);
+        }
+    }
+    return all;
+}
+
+static bool meets_limit(const strand_point *point) {
+    return point->figure == OUTCOME_TIMEOUT || point->figure == OUTCOME_OUT_OF_MEMORY;
+}
+
+/* Every plateau from the one to the other moves the same way. */
+static bool is_steady(const plateau *from, const plateau *to) {
+    bool rises = to->first->figure > from->first->figure;
+    for (const plateau *each = from; each < to; each++) {
+        if ((each[1].first->figure > each->first->figure) != rises) {
             return false;
         }
     }
-    return true;
+    return to - from > 1;
 }
 
-/* Takes in the neighbours that lie on neither level, since the change may be at any of them. */
-static step locate(const double *values, size_t from, size_t at, size_t to, double level,
-                   double jump) {
-    step found = {at - 1, at, exp(level), exp(level + jump)};
-    while (found.last_before > from && fabs(values[found.last_before] - level) > fabs(jump) / 2) {
-        found.last_before--;
-    }
-    while (found.first_after + 1 < to &&
-           fabs(values[found.first_after] - level - jump) > fabs(jump) / 2) {
-        found.first_after++;
-    }
-    return found;
-}
-
-GArray *steps_in_times(const double *seconds, const double *yardsticks, size_t count,
-                       double threshold) {
-    GArray *steps = g_array_new(false, false, sizeof(step));
-    g_autoptr(GArray) times = g_array_append_vals(values_new(), seconds, count);
-    g_autoptr(GArray) logarithms = values_logarithms(times);
-    const double *values = VALUES(logarithms);
-    double noise = scatter(values, count);
-    size_t start = 0;
-    for (size_t at = LASTING; at + LASTING <= count; at++) {
-        size_t behind = MIN(at - start, WINDOW_BEFORE);
-        size_t ahead = MIN(count - at, WINDOW_AFTER);
-        double level = values_median(values + at - behind, behind);
-        double jump = values_median(values + at, ahead) - level;
-        double own_jump = yardstick_discount(jump, values_median(yardsticks + at - behind, behind),
-                                             values_median(yardsticks + at, ahead));
-        /* A median's standard error is 1.25 times a mean's. */
-        double error = 1.25 * noise * sqrt(1 / (double)behind + 1 / (double)ahead);
-        if (fabs(own_jump) >= fmax(log1p(threshold), STANDARD_ERRORS * error) &&
-            holds(values + at, level, jump)) {
-            step found = locate(values, at - behind, at, at + ahead, level, jump);
-            g_array_append_val(steps, found);
-            start = at;
-            at += LASTING - 1;
-        }
-    }
-    return steps;
-}
-
-GArray *steps_in_counts(const int64_t *counts, size_t count) {
-    GArray *steps = g_array_new(false, false, sizeof(step));
-    size_t settled = count; /* the last point of the last level that held; none so far */
-    for (size_t at = 0; at + 1 < count; at++) {
-        if (counts[at] != counts[at + 1]) {
+static void find_in_counts(trend_step kind, const strand *along, step_rules rules, GArray *steps) {
+    cell_signal signal = along->signal;
+    g_autoptr(GArray) plateaus = plateaus_of(along);
+    const plateau *newest = &g_array_index(plateaus, plateau, plateaus->len - 1);
+    const plateau *settled = NULL;
+    guint earliest = steps->len;
+    FOR_EACH_VALUE(const plateau, each, plateaus) {
+        int64_t figure = each->first->figure;
+        bool is_creep = settled && signal != SIGNAL_STATUS && is_steady(settled, each);
+        bool is_proven = signal == SIGNAL_STATUS && outcome_ran_to_end((outcome)figure);
+        if (each->runs < LASTING_RUNS && !is_proven && !rules.suspects &&
+            !(is_creep && each == newest)) {
             continue;
         }
-        if (settled < count && counts[at] != counts[settled]) {
-            step found = {.last_before = settled, .first_after = at};
-            g_array_append_val(steps, found);
+        const plateau *old = settled;
+        settled = each;
+        if (!old ||
+            leeway_covers(past_leeway(each->first->last, signal), old->first->figure, figure)) {
+            continue;
         }
-        settled = at + 1;
+        for (guint i = earliest; i < steps->len; i++) {
+            trend_step *earlier = &g_array_index(steps, trend_step, i);
+            if (earlier->standing == STANDING_OPEN &&
+                (figure == earlier->before || !signal_is_worse(signal, earlier->before, figure))) {
+                earlier->standing = STANDING_UNDONE;
+            }
+        }
+        trend_step found = kind;
+        found.last_before = *old->last;
+        found.first_after = *each->first;
+        found.is_creep = is_creep;
+        found.is_sure_before = old->runs >= LASTING_RUNS;
+        found.is_sure_after = each->runs >= LASTING_RUNS;
+        found.before = old->first->figure;
+        found.after = figure;
+        found.standing =
+            signal_is_worse(signal, found.before, figure) ? STANDING_OPEN : STANDING_NO_REGRESSION;
+        /* Whether a solve meets a limit depends on the machine. */
+        bool is_machines = signal == SIGNAL_STATUS &&
+                           old->last->last->run->on->name != each->first->last->run->on->name &&
+                           (meets_limit(old->last) || meets_limit(each->first)) &&
+                           !outcome_is_wrong((outcome)figure);
+        g_array_append_vals(steps, &found, !is_machines);
     }
-    return steps;
+}
+
+void steps_find(const trend *series, const strand *along, step_rules rules, GArray *steps) {
+    trend_step kind = {.series = series, .signal = along->signal};
+    if (along->signal != SIGNAL_TIME && signal_usual_leeway(along->signal).share == 0) {
+        find_in_counts(kind, along, rules, steps);
+        return;
+    }
+    /* What a wrong answer cost is no standard for a right one. */
+    find_in_measures(kind, along, false, rules, steps);
+    find_in_measures(kind, along, true, rules, steps);
+}
+
+double step_ratio(const trend_step *found) {
+    return found->signal == SIGNAL_TIME     ? found->seconds_after / found->seconds_before
+           : found->signal == SIGNAL_STATUS ? NAN
+                                            : (double)found->after / (double)found->before;
 }

@@ -1,19 +1,38 @@
-/* Lasting changes in a series with one figure for each commit. */
+/* The lasting changes in a strand. docs/history.md gives the rules. */
 #pragma once
 
-#include <glib.h>
-#include <stdint.h>
+#include "strands.h"
 
-typedef struct step {
-    /* The change came after the first of these points and no later than the second. */
-    size_t last_before, first_after;
-    double before, after; /* the two levels, for times */
-} step;
+#define PAIRED_THRESHOLD 0.01
 
-/* Changes of at least `threshold`, as a share, that stand out from the series' own scatter and
- * hold for three commits. `yardsticks` is each commit's yardstick time, or not positive where it
- * is unknown. Returns an array of `step`. */
-GArray *steps_in_times(const double *seconds, const double *yardsticks, size_t count,
-                       double threshold);
-/* Any change that holds for two commits. */
-GArray *steps_in_counts(const int64_t *counts, size_t count);
+typedef enum standing {
+    STANDING_NO_REGRESSION,
+    STANDING_OPEN,
+    STANDING_UNDONE,
+    STANDING_ACCEPTED,
+    STANDING_OFF_MAIN_LINE
+} standing;
+
+typedef struct trend_step {
+    const trend *series;
+    cell_signal signal;
+    /* It came after the first of these and no later than the second. */
+    strand_point last_before, first_after;
+    bool is_creep;
+    bool is_sure_before, is_sure_after;   /* a second run at that end would add little */
+    double seconds_before, seconds_after; /* the two levels of a time */
+    int64_t before, after;                /* or of any other signal */
+    standing standing;
+    const char *reason; /* for which it was accepted */
+} trend_step;
+
+typedef struct step_rules {
+    double threshold; /* the least change in time, as a share; 0 for the usual ones */
+    bool suspects;    /* also what a second measurement might confirm */
+} step_rules;
+
+/* Appends to `steps`. A regression is open or undone. */
+void steps_find(const trend *series, const strand *along, step_rules rules, GArray *steps);
+
+/* The new level over the old one; NAN for a status. */
+double step_ratio(const trend_step *found);

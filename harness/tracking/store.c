@@ -1,82 +1,16 @@
 #include "store.h"
 
-#include "harness/base/escape.h"
-#include "harness/base/tool.h"
+#include "harness/base/lenient.h"
+#include "harness/records/timings.h"
+#include "time_change.h"
 
 #include <errno.h>
-#include <stdio.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
-enum {
-    SHORT_HASH = 12
-};
-
-/* Enough to reach the last stored run, and small beside the samples. */
-#define MOST_ANCESTORS "500"
-#define ONLY_A_REVISION "^[0-9a-f]{7,}$|^(HEAD|refs/|origin/)|[~^]|@\\{"
-
-void place_clear(place *where) {
-    g_clear_pointer(&where->commit, g_free);
-    g_clear_pointer(&where->subject, g_free);
-    g_clear_pointer(&where->ancestors, g_free);
-}
-
-bool place_precedes(const place *earlier, const place *later) {
-    if (earlier->depth > 0 && later->depth > 0) {
-        return earlier->depth < later->depth;
-    }
-    char hash[SHORT_HASH + 1];
-    return g_strlcpy(hash, earlier->commit, sizeof hash) > SHORT_HASH &&
-           strstr(later->ancestors, hash);
-}
-
-static int64_t git_number(char *output) {
-    g_autofree char *text = output;
-    return text ? g_ascii_strtoll(text, NULL, 10) : 0;
-}
-
-/* A shallow clone cannot count ancestors, but its commits still name their parents, even those
- * that it lacks. */
-static char *list_ancestors(const char *commit, const char *repository) {
-    g_autofree char *known = TOOL_OUTPUT(repository, NULL, "git", "rev-list", "--topo-order",
-                                         "--skip=1", "--max-count", MOST_ANCESTORS, commit, "--");
-    g_autofree char *object = TOOL_OUTPUT(repository, NULL, "git", "cat-file", "commit", commit);
-    GString *hashes = g_string_new(NULL);
-    g_auto(GStrv) header = g_strsplit(object ? object : "", "\n", 0);
-    for (char **line = header; *line && **line; line++) {
-        if (g_str_has_prefix(*line, "parent ")) {
-            g_string_append_printf(hashes, " %.*s", SHORT_HASH, *line + strlen("parent "));
-        }
-    }
-    g_auto(GStrv) lines = g_strsplit(known ? known : "", "\n", 0);
-    for (char **line = lines; *line; line++) {
-        g_string_append_printf(hashes, " %.*s", SHORT_HASH, *line);
-    }
-    return g_string_free(hashes, false);
-}
-
-static place label_place(const char *label) {
-    double now = (double)g_get_real_time() / G_USEC_PER_SEC;
-    return (place){.commit = g_utf8_make_valid(label, -1), .committed = (int64_t)now, .added = now};
-}
-
-static place commit_place(const char *hash, const char *repository) {
-    place where = label_place(hash);
-    where.ancestors = list_ancestors(hash, repository);
-    where.subject = TOOL_OUTPUT(repository, NULL, "git", "log", "-1", "--no-show-signature",
-                                "--format=%s", where.commit, "--");
-    where.committed =
-        git_number(TOOL_OUTPUT(repository, NULL, "git", "log", "-1", "--no-show-signature",
-                               "--format=%ct", where.commit, "--"));
-    g_autofree char *shallow =
-        TOOL_OUTPUT(repository, NULL, "git", "rev-parse", "--is-shallow-repository");
-    if (g_strcmp0(shallow, "false") == 0) {
-        where.depth = git_number(
-            TOOL_OUTPUT(repository, NULL, "git", "rev-list", "--count", where.commit, "--"));
-    }
-    return where;
-}
+#define SAMPLES_FOLDER "samples"
 
 static void digest_json(GChecksum *digest, const json_t *value) {
     char *text = json_dumps(value, JSON_COMPACT | JSON_SORT_KEYS);
@@ -84,8 +18,8 @@ static void digest_json(GChecksum *digest, const json_t *value) {
     free(text);
 }
 
-/* COMMIT-DIGEST.json, so that adding a run twice stores it once. */
-static char *file_name(const results *run, const char *commit) {
+/* COMMIT-DIGEST, so that adding a run twice stores it once. */
+static char *run_name(const results *run, const char *commit) {
     g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA256);
     g_checksum_update(digest, (const guchar *)commit, -1);
     digest_json(digest, run->context);
@@ -97,73 +31,83 @@ static char *file_name(const results *run, const char *commit) {
     }
     g_autofree char *prefix = g_strndup(commit, 12);
     g_strcanon(prefix, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS, '_');
-    return g_strdup_printf("%s-%.16s.json", prefix, g_checksum_get_string(digest));
+    return g_strdup_printf("%s-%.16s", prefix, g_checksum_get_string(digest));
 }
 
-static const char *built_commit(const results *run, GError **error) {
-    const char *commit = run->build.commit;
-    if (!*commit || g_str_equal(commit, "unknown")) {
-        fail(error,
-             "the run does not say which commit it measured; name one with --commit or --label");
-        return NULL;
-    }
-    if (g_str_has_suffix(commit, "-dirty")) {
-        fail(error, "the run measured uncommitted changes; to store it all the same, use --commit "
-                    "or --label");
-        return NULL;
-    }
-    return commit;
+bool store_check(const char *store, GError **error) {
+    return g_file_test(store, G_FILE_TEST_EXISTS) ||
+           fail(error, "there is no history in %s; `knapbench track` starts one", store);
 }
 
-static bool locate(const results *run, filing under, place *where, GError **error) {
-    if (under.label) {
-        *where = label_place(under.label);
-        return true;
-    }
-    const char *commit = under.commit ? under.commit : built_commit(run, error);
-    if (!commit) {
-        return false;
-    }
-    g_autofree char *hash = git_resolve(under.repository, commit, NULL);
-    g_autofree char *shown = printable(commit);
-    if (!hash && under.commit && g_regex_match_simple(ONLY_A_REVISION, shown, 0, 0)) {
-        return fail(error,
-                    "git cannot find the commit '%s'; fetch it, name its --repository, or file the "
-                    "run with --label",
-                    shown);
-    }
-    if (!hash) {
-        fprintf(stderr,
-                "knapbench: git cannot find the commit '%s', so it is kept as a label and ordered "
-                "by today's date. If that is meant, say --label.\n",
-                shown);
-    }
-    *where = hash ? commit_place(hash, under.repository) : label_place(commit);
-    return true;
+bool store_make(const char *store, GError **error) {
+    return (g_mkdir_with_parents(store, 0777) == 0 && access(store, W_OK) == 0) ||
+           fail(error, "cannot write to the store %s: %s", store, g_strerror(errno));
 }
 
-char *store_add(const char *store, results *run, filing under, bool *fresh, GError **error) {
-    place where = {0};
-    if (!locate(run, under, &where, error)) {
-        return NULL;
-    }
-    if (g_mkdir_with_parents(store, 0777) != 0) {
-        fail(error, "cannot make the store %s: %s", store, g_strerror(errno));
-        place_clear(&where);
-        return NULL;
-    }
+/* Returns the path of the run's file. */
+static char *file_under(const char *store, results *run, place where) {
     json_object_del(run->context, "history");
-    g_autofree char *name = file_name(run, where.commit);
+    g_autofree char *name = run_name(run, where.commit);
     json_object_set_new(run->context, "history",
-                        json_pack("{si ss ss sI sI sf ss*}", "format", STORE_FORMAT, "commit",
-                                  where.commit, "subject", where.subject ? where.subject : "",
-                                  "depth", (json_int_t)where.depth, "committed",
+                        json_pack("{si ss ss ss ss sI sI sf ss}", "format", STORE_FORMAT, "commit",
+                                  where.commit, "subject", where.subject, "tags", where.tags,
+                                  "link", where.link, "depth", (json_int_t)where.depth, "committed",
                                   (json_int_t)where.committed, "added", where.added, "ancestors",
                                   where.ancestors));
-    place_clear(&where);
-    g_autofree char *file = g_build_filename(store, name, NULL);
+    return g_strconcat(store, G_DIR_SEPARATOR_S, name, ".json", NULL);
+}
+
+char *store_add(const char *store, results *run, place where, bool *fresh, GError **error) {
+    g_autofree char *file = file_under(store, run, where);
     *fresh = !g_file_test(file, G_FILE_TEST_EXISTS);
     return !*fresh || results_write(run, file, error) ? g_steal_pointer(&file) : NULL;
+}
+
+static bool save_samples(const char *file, const char *side, const results *run, GError **error) {
+    g_autofree char *store = g_path_get_dirname(file);
+    g_autofree char *name = g_path_get_basename(file);
+    *strrchr(name, '.') = '\0';
+    g_autofree char *path =
+        g_strdup_printf("%s/" SAMPLES_FOLDER "/%s.%s.json.gz", store, name, side);
+    return results_write(run, path, error);
+}
+
+static record *with_median_only(const record *cell) {
+    record *brief = record_copy(cell);
+    g_autoptr(GArray) cpu_seconds = values_new();
+    FOR_EACH_VALUE(const sample, each, cell->samples) {
+        g_array_append_val(cpu_seconds, each->cpu_seconds);
+    }
+    sample median = {median_seconds(cell), values_median(VALUES(cpu_seconds), cpu_seconds->len), 0};
+    g_array_append_vals(g_array_set_size(brief->samples, 0), &median, is_timed(cell));
+    return brief;
+}
+
+char *store_add_tracked(const char *store, results *run, const results *reference, place where,
+                        tracked how, GError **error) {
+    g_autofree char *file = file_under(store, run, where);
+    if (reference &&
+        !(save_samples(file, "old", reference, error) && save_samples(file, "new", run, error))) {
+        return NULL;
+    }
+    g_autoptr(results) brief = results_new(json_incref(run->context));
+    json_t *ratios = json_object();
+    for (guint i = 0; reference && i < run->records->len; i++) {
+        const record *old = reference->records->pdata[i];
+        const record *new = run->records->pdata[i];
+        g_ptr_array_add(brief->records, with_median_only(new));
+        shift change = time_change_paired(old, new);
+        if (is_timed(old) && is_timed(new) && isfinite(change.error)) {
+            json_object_set_new(ratios, new->spec.name,
+                                json_pack("{sf sf sf}", "ratio", exp(change.estimate), "error",
+                                          change.error, "freedom", change.freedom));
+        }
+    }
+    json_object_update_new(json_object_get(brief->context, "history"),
+                           json_pack("{ss* sb ss* so}", "reference", how.reference,
+                                     "replaces_reference", how.replaces_reference, "unbuilt",
+                                     how.unbuilt, "ratios", ratios));
+    return results_write(brief, file, error) ? g_steal_pointer(&file) : NULL;
 }
 
 static int by_text(gconstpointer left, gconstpointer right) {
@@ -172,8 +116,7 @@ static int by_text(gconstpointer left, gconstpointer right) {
 
 GPtrArray *store_files(const char *store, GError **error) {
     if (!g_file_test(store, G_FILE_TEST_EXISTS)) {
-        fail(error, "there is no history in %s; `knapbench history add RUN` starts one", store);
-        return NULL;
+        return g_ptr_array_new();
     }
     g_autoptr(GDir) folder = g_dir_open(store, 0, error);
     if (!folder) {
@@ -189,7 +132,7 @@ GPtrArray *store_files(const char *store, GError **error) {
     return files;
 }
 
-results *store_read(const char *file, place *where, GError **error) {
+results *store_read(const char *file, place *where, tracked *how, GError **error) {
     g_autoptr(results) run = results_read_own(file, error);
     if (!run) {
         return NULL;
@@ -202,19 +145,35 @@ results *store_read(const char *file, place *where, GError **error) {
              format, STORE_FORMAT);
         return NULL;
     }
-    const char *commit = NULL;
-    const char *subject = NULL;
-    const char *ancestors = "";
-    json_int_t depth = 0;
-    json_int_t committed = 0;
-    double added = 0;
-    if (format < 1 || json_unpack(history, "{ss ss sI sI sF s?s}", "commit", &commit, "subject",
-                                  &subject, "depth", &depth, "committed", &committed, "added",
-                                  &added, "ancestors", &ancestors) != 0) {
-        fail(error, "%s was not stored by `knapbench history add`; move it out of the store", file);
+    if (format < 1 || json_unpack_ex(history, NULL, JSON_VALIDATE_ONLY, "{ss sI sF}", "commit",
+                                     "committed", "added") != 0) {
+        fail(error,
+             "%s was not stored by `knapbench history add` or `track`; move it out of the store",
+             file);
         return NULL;
     }
-    *where =
-        (place){g_strdup(commit), g_strdup(subject), depth, committed, added, g_strdup(ancestors)};
+    *where = (place){READ_TEXT(history, commit),
+                     READ_TEXT(history, subject),
+                     READ_TEXT(history, tags),
+                     READ_TEXT(history, link),
+                     READ_COUNT(history, depth),
+                     READ_COUNT(history, committed),
+                     json_number_value(json_object_get(history, "added")),
+                     READ_TEXT(history, ancestors),
+                     .lists_all_parents = format == 1};
+    *how = (tracked){intern(json_string_value(json_object_get(history, "reference"))),
+                     json_is_true(json_object_get(history, "replaces_reference")),
+                     intern(json_string_value(json_object_get(history, "unbuilt")))};
     return g_steal_pointer(&run);
+}
+
+shift store_change(const results *stored, const record *cell) {
+    json_t *ratios = json_object_get(json_object_get(stored->context, "history"), "ratios");
+    shift change = {0};
+    bool is_known =
+        json_unpack(json_object_get(ratios, cell->spec.name), "{sF sF sF}", "ratio",
+                    &change.estimate, "error", &change.error, "freedom", &change.freedom) == 0 &&
+        change.estimate > 0 && change.freedom > 0;
+    change.estimate = log(change.estimate);
+    return is_known ? change : (shift){NAN, NAN, NAN};
 }

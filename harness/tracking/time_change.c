@@ -40,20 +40,22 @@ static round_span round_at(const record *cell, size_t start) {
     return span;
 }
 
-/* NAN if the clock saw no pair. */
+/* Each sample is set against the other side's of the same turn and those next to it, so that one
+ * disturbed solve spoils less. NAN if the clock saw no pair. */
 static double round_change(round_span old, round_span new) {
     g_autoptr(GArray) changes = values_new();
-    for (size_t i = 0; i < MIN(old.count, new.count); i++) {
-        double change = log(new.first[i].seconds / old.first[i].seconds);
-        if (isfinite(change)) {
-            g_array_append_val(changes, change);
+    size_t count = MIN(old.count, new.count);
+    for (size_t i = 0; i < count; i++) {
+        for (size_t k = i - (i > 0); k <= i + 1 && k < count; k++) {
+            double change = log(new.first[i].seconds / old.first[k].seconds);
+            g_array_append_vals(changes, &change, isfinite(change));
         }
     }
     return values_median(VALUES(changes), changes->len);
 }
 
-shift time_change_paired(const record *before, const record *after) {
-    g_autoptr(GArray) changes = values_new();
+GArray *round_changes(const record *before, const record *after) {
+    GArray *changes = values_new();
     for (size_t i = 0, k = 0; i < before->samples->len && k < after->samples->len;) {
         round_span old = round_at(before, i);
         round_span new = round_at(after, k);
@@ -64,6 +66,11 @@ shift time_change_paired(const record *before, const record *after) {
         i += old.count;
         k += new.count;
     }
+    return changes;
+}
+
+shift time_change_paired(const record *before, const record *after) {
+    g_autoptr(GArray) changes = round_changes(before, after);
     return shift_of(VALUES(changes), changes->len);
 }
 

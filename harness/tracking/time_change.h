@@ -11,3 +11,5 @@ shift time_change_paired(const record *before, const record *after);
 
 /* Whether a change is too large to need a test: a doubling or a halving, with no overlap. */
 bool times_are_far_apart(const record *before, const record *after, double change);
+/* What the paired test is made of: the median change in each round. */
+GArray *round_changes(const record *before, const record *after);

@@ -121,7 +121,7 @@ static pid_t load(engine *base, const json_t *request, trial *current) {
         process_limit_growth(child_pid(self->program),
                              (INT64_C(1) << 30) +
                                  json_integer_value(json_object_get(request, "touched_bytes")));
-    } else if (!(self->program = child_start(self->command, false, &error))) {
+    } else if (!(self->program = child_start(self->command, NULL, false, &error))) {
         bool is_pytorch = traits_by_name(result->spec.solver).is_pytorch;
         record_fail(result, OUTCOME_SKIPPED, "%s%s", error->message,
                     is_pytorch ? "; run `make -f Makefile.repro TORCH=1`, or set KNAPBENCH_PYTHON"

@@ -167,14 +167,26 @@ static void send_reply(json_t *reply, FILE *replies) {
     fflush(replies);
 }
 
-static void serve_bursts(session *round, FILE *replies) {
+/* NULL at the end of the input. */
+static json_t *next_request(void) {
     g_autofree char *line = NULL;
     size_t room = 0;
-    while (getline(&line, &room, stdin) > 0) {
-        json_auto_t *request = json_loads(line, 0, NULL);
+    if (getline(&line, &room, stdin) <= 0) {
+        return NULL;
+    }
+    json_t *request = json_loads(line, 0, NULL);
+    return request ? request : json_null();
+}
+
+/* Returns the request that loads the next problem, if one comes. */
+static json_t *serve_bursts(session *round, FILE *replies) {
+    json_t *request = NULL;
+    while ((request = next_request()) && !json_object_get(request, "load")) {
         measure_again(round, json_integer_value(json_object_get(request, "repetitions")));
+        json_decref(request);
         send_reply(describe_round(round), replies);
     }
+    return request;
 }
 
 /* A request that names no kind is from a revision that knows only the first. */
@@ -188,7 +200,8 @@ static any_problem parse_problem(const json_t *load) {
     return kinds[kind]->parse(load);
 }
 
-static void run_round(engine *solver, const json_t *request, record *result, FILE *replies) {
+/* Returns the next request. */
+static json_t *run_round(engine *solver, const json_t *request, record *result, FILE *replies) {
     const json_t *load = json_object_get(request, "load");
     g_auto(any_problem) posed = parse_problem(load);
     g_autofree unsigned char *chosen = g_malloc0(posed.items + 1);
@@ -232,9 +245,7 @@ static void run_round(engine *solver, const json_t *request, record *result, FIL
     json_t *reply = describe_round(&round);
     json_object_set_new(reply, "stays", stays ? json_true() : NULL);
     send_reply(reply, replies);
-    if (stays) {
-        serve_bursts(&round, replies);
-    }
+    return stays ? serve_bursts(&round, replies) : next_request();
 }
 
 static engine *engine_for(const json_t *request, const char *name, GError **error) {
@@ -254,8 +265,9 @@ static engine *engine_for(const json_t *request, const char *name, GError **erro
     return ours ? builtin_engine_new(ours) : NULL;
 }
 
-static bool serve_request(const char *line, engine **solver, FILE *replies, GError **error) {
-    json_auto_t *request = json_loads(line, 0, NULL);
+/* Puts the next request in the place of the one that it serves. */
+static bool serve_request(json_t **pending, engine **solver, FILE *replies, GError **error) {
+    json_auto_t *request = g_steal_pointer(pending);
     g_autoptr(record) result = record_from_json(json_object_get(request, "cell"), error);
     if (!result) {
         return false;
@@ -269,9 +281,10 @@ static bool serve_request(const char *line, engine **solver, FILE *replies, GErr
         record_fail(result, OUTCOME_SKIPPED, "%s", unknown->message);
     }
     if (*solver) {
-        run_round(*solver, request, result, replies);
+        *pending = run_round(*solver, request, result, replies);
     } else {
         send_reply(record_update_to_json(result, 0), replies);
+        *pending = next_request();
     }
     return true;
 }
@@ -290,11 +303,9 @@ bool worker_serve(GError **error) {
     dup2(STDERR_FILENO, STDOUT_FILENO);
 
     engine *solver = NULL;
-    g_autofree char *line = NULL;
-    size_t room = 0;
     bool served = true;
-    while (served && getline(&line, &room, stdin) > 0) {
-        served = serve_request(line, &solver, replies, error);
+    for (json_t *request = next_request(); request;) {
+        served = serve_request(&request, &solver, replies, error);
     }
     if (solver) {
         solver->free(solver);

@@ -5,7 +5,7 @@
  *             "warm_bytes": what to touch before a solve with "probe_memory"}
  *   reply    a record update, with "saved" if there is an answer, and an outside solver's "files"
  *
- * If the request has "stay": true and the reply "stays": true, every later request is only
+ * If the request has "stay": true and the reply "stays": true, a later request may be only
  * {"repetitions": N}, and is answered with N more samples of the same round.
  *
  * `ab` talks to the workers of other revisions, so keys may be added but never changed. */

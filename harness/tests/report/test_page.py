@@ -18,27 +18,14 @@ return [...document.querySelectorAll(arguments[0])]
 
 
 @pytest.fixture(scope="module")
-def browser(knapbench, tmp_path_factory):
-    webdriver = pytest.importorskip("selenium.webdriver")
+def report(knapbench, tmp_path_factory):
     folder = tmp_path_factory.mktemp("page")
     knapbench("report", ROOT / "results/reference", "--out", folder)
-    options = webdriver.ChromeOptions()
-    for option in ("--headless", "--no-sandbox", "--disable-dev-shm-usage"):
-        options.add_argument(option)
-    service = webdriver.chrome.service.Service(shutil.which("chromedriver"))
-    with webdriver.Chrome(service=service, options=options) as driver:
-
-        def open_at(width):
-            screen = {"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": False}
-            driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen)
-            driver.get((folder / "report.html").as_uri())
-            return driver
-
-        yield open_at
+    return folder / "report.html"
 
 
-def test_it_opens_with_the_verdicts_and_the_papers_tables(browser):
-    page = browser(1280)
+def test_it_opens_with_the_verdicts_and_the_papers_tables(browser, report):
+    page = browser(report, 1280)
     shown = page.execute_script(SHOWN, "h3, img")
     titles = [each["text"].partition(":")[0].removeprefix("The paper's ") for each in shown]
     assert titles == ["claims", "memory table", "memory figure", "timing table", "speedup figure"]
@@ -46,8 +33,8 @@ def test_it_opens_with_the_verdicts_and_the_papers_tables(browser):
     assert page.execute_script("return document.body.scrollHeight") < 4500
 
 
-def test_it_fits_a_phone(browser):
-    page = browser(375)
+def test_it_fits_a_phone(browser, report):
+    page = browser(report, 375)
     verdicts = page.execute_script(SHOWN, "td[data-heading=Verdict]")
     assert len(verdicts) == 15 and all(each["right"] <= 375 for each in verdicts)
     page.execute_script("document.querySelectorAll('details').forEach(each => each.open = true)")
@@ -56,8 +43,8 @@ def test_it_fits_a_phone(browser):
     assert len(pictures) > 5 and all(each["drawn"] and each["phone"] for each in pictures)
 
 
-def test_no_table_has_a_column_of_dashes(browser):
-    tables = browser(1280).execute_script(
+def test_no_table_has_a_column_of_dashes(browser, report):
+    tables = browser(report, 1280).execute_script(
         "return [...document.querySelectorAll('tbody')]"
         ".map(body => [...body.rows].map(row => [...row.cells].map(each => each.textContent)))"
     )

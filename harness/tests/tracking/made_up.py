@@ -1,5 +1,6 @@
 """Results files with made-up figures, for the tests of `compare` and `history`."""
 
+import hashlib
 import json
 import random
 from pathlib import Path
@@ -57,3 +58,51 @@ def write_run(path: Path, cells: list[Cell], **context: Any) -> Path:
     }
     path.write_text(json.dumps(document))
     return path
+
+
+class Store:
+    """Writes a history's files directly. Commits are numbers, and follow each other by default."""
+
+    def __init__(self, knapbench, folder):
+        self.knapbench, self.folder = knapbench, folder
+        self.numbers, self.lines = {}, {}
+        folder.mkdir()
+
+    def hash(self, number):
+        made = hashlib.sha1(str(number).encode()).hexdigest()
+        self.numbers[made] = number
+        return made
+
+    def number(self, commit):
+        return self.numbers[commit]
+
+    def add(self, number, cells, *, parents=None, format_=2, label=None, reference=None,
+            ratios=None, error=None, place=None, **context):
+        if parents is None:
+            parents = [number - 1] if number else []
+        line = self.lines[number] = [parents[0], *self.lines[parents[0]][:99]] if parents else []
+        listed = line if format_ == 2 else [*parents, *reversed(parents), *line[1:]]
+        history = {
+            "format": format_,
+            "commit": label or self.hash(number),
+            "subject": f"Change {number}",
+            "depth": 0,
+            "committed": 1_700_000_000 + 40_000 * number,
+            "added": number,
+            "ancestors": "" if label else "".join(f" {self.hash(each)[:12]}" for each in listed),
+        }
+        if ratios:
+            history["reference"] = self.hash(reference)
+            history["ratios"] = {
+                name: {"ratio": ratio, "error": error, "freedom": 5} for name, ratio in ratios.items()
+            }
+        write_run(self.folder / f"{number}.json", cells, history=history | (place or {}), **context)
+
+    def read(self):
+        return json.loads(self.knapbench("history", "--store", self.folder, "--json").stdout)
+
+    def steps(self):
+        return [
+            (step["name"], step["signal"], *map(self.number, (step["last_before"], step["first_after"])))
+            for step in self.read()["steps"]
+        ]

@@ -7,11 +7,10 @@ import sys
 
 import pytest
 from conftest import PROGRAM
+from support import write_suite
 
-PROJECT = """cmake_minimum_required(VERSION 3.21)
-project(stand_in NONE)
-add_custom_target(knapbench COMMAND cp ${CMAKE_SOURCE_DIR}/program ${CMAKE_BINARY_DIR}/knapbench)
-"""
+PROJECT = json.dumps({"build": "sh build.sh", "worker": "build/knapbench"})
+BUILD = "mkdir build && cp program build/knapbench"
 GOOD = f'#!/bin/sh\n{shlex.quote(PROGRAM)} "$@"'
 MORE_WORK = GOOD + """ | sed -u 's/"work":/"work":1/'"""
 SCRIPTED = """
@@ -47,14 +46,16 @@ def repository(tmp_path):
     folder = tmp_path / "with space"
     (folder / "below").mkdir(parents=True)
     git(folder, "init", "-q")
-    for tag, project, program in [
-        ("good", PROJECT, GOOD),
-        ("broken", "message(FATAL_ERROR planted)", GOOD),
-        ("mended", PROJECT, GOOD),
-        ("bad", PROJECT, MORE_WORK),
-        ("later", PROJECT, MORE_WORK + "\n"),
+    for tag, build, program in [
+        ("good", BUILD, GOOD),
+        ("broken", "echo planted; false", GOOD),
+        ("mended", BUILD, GOOD),
+        ("bad", BUILD, MORE_WORK),
+        ("later", BUILD, MORE_WORK + "\n"),
     ]:
-        (folder / "CMakeLists.txt").write_text(project)
+        (folder / "build.sh").write_text(build)
+        if tag == "later":  # so that the earlier commits are older than the file
+            (folder / "knapbench.json").write_text(PROJECT)
         (folder / "program").write_text(program)
         (folder / "program").chmod(0o755)
         git(folder, "add", ".")
@@ -81,12 +82,19 @@ def test_builds_commits_and_leaves_nothing_behind(knapbench, repository, suite, 
     assert not list(scratch.iterdir())
 
 
-def test_git_bisect_run_finds_the_commit(repository, suite):
+@pytest.mark.parametrize("sides", [[], ["good", "HEAD"]])
+def test_git_bisect_run_finds_the_commit(repository, suite, sides):
     git(repository, "bisect", "start", "later", "good")
     git(repository, "checkout", "-q", "broken")
-    git(repository, "bisect", "run", PROGRAM, "ab", "good", "HEAD", "--suite", suite, *UNTIMED)
+    git(repository, "bisect", "run", PROGRAM, "ab", *sides, "--suite", suite, *UNTIMED)
     assert git(repository, "rev-parse", "refs/bisect/bad") == git(repository, "rev-parse", "bad")
     assert "skip" in git(repository, "bisect", "log")
+
+
+def test_a_checkout_older_than_the_project_file_still_works(knapbench, repository, suite):
+    git(repository, "checkout", "-q", "good")
+    knapbench("ab", "good", "bad", "--suite", suite, *UNTIMED, status=1, cwd=repository)
+    knapbench("ab", "good", PROGRAM, "--suite", suite, *UNTIMED, cwd=repository)
 
 
 def test_built_programs_get_at_least_six_rounds(knapbench, suite, tmp_path):
@@ -129,3 +137,43 @@ def test_turns_are_random_and_rounds_are_added_until_settled(knapbench, suite, t
     turns = log.read_text().split()
     assert len(turns) == 2 * (6 + 3 + 4 + 6)
     assert set(zip(turns[::2], turns[1::2], strict=True)) == {("old", "new"), ("new", "old")}
+
+
+def scripted_pair(knapbench, tmp_path, seconds, *options, status):
+    """Eight cells that take 1 s on the old side. `seconds` may use the round `n` and the cell `k`."""
+    group = {"name": "g", "solvers": ["dp"], "family": "paper", "capacities": [100]}
+    suite = write_suite(tmp_path, group | {"items": list(range(4, 12))})
+    for side, time in [("old", "1"), ("new", f"(lambda k: {seconds})(reply['items'])")]:
+        script = SCRIPTED.format(log=str(tmp_path / "log"), side=side, seconds=time)
+        (tmp_path / side).write_text(f"#!{sys.executable} -S{script}")
+        (tmp_path / side).chmod(0o755)
+    sides = [tmp_path / "old", tmp_path / "new"]
+    return knapbench("ab", *sides, "--suite", suite, "--seconds", "1e-9", *options, status=status)
+
+
+NOISE = "1.3 ** (-1) ** (n + k) * 1.001 ** n"
+
+
+def test_a_slowdown_that_no_cell_shows_is_found_across_them(knapbench, tmp_path):
+    found = json.loads(scripted_pair(knapbench, tmp_path, f"1.1 * {NOISE}", "--json", status=1).stdout)
+    assert {each["verdict"] for each in found["cells"]} == {"too noisy to tell"}
+    [solver] = found["solvers"]
+    assert solver["regression"] and solver["change"] == pytest.approx(0.1, abs=0.01)
+
+
+def test_a_gate_that_saw_no_time_does_not_pass(knapbench, tmp_path):
+    done = scripted_pair(knapbench, tmp_path, NOISE, status=125)
+    assert "No verdict" in done.stdout and "--exact-only" in done.stderr
+    scripted_pair(knapbench, tmp_path, NOISE, "--exact-only", status=0)
+
+
+def test_luck_that_all_cells_share_is_no_slowdown(knapbench, tmp_path):
+    scripted_pair(knapbench, tmp_path, "1.1 * 1.3 ** (-1) ** n * 1.001 ** k", status=125)
+
+
+def test_a_row_agrees_with_its_change(knapbench, tmp_path):
+    """The median of these rounds is below 1, and their trimmed mean is above it."""
+    done = scripted_pair(knapbench, tmp_path, "0.99 if n < 4 else 2", "--json", status=(0, 125))
+    for cell in json.loads(done.stdout)["cells"]:
+        assert cell["change"] > 0
+        assert cell["new_seconds"] / cell["old_seconds"] == pytest.approx(1 + cell["change"])

@@ -42,7 +42,7 @@ def test_unlike_solvers_are_paired_by_problem_and_not_judged_on_work(knapbench, 
     for pair in ["dp", "hirschberg"], ["hirschberg", "dp"]:
         knapbench("ab", *pair, *options, "--out", tmp_path, status=(0, 1))
         changes = knapbench(
-            "compare", tmp_path / "old.json", tmp_path / "new.json", "--json", status=(0, 1)
+            "compare", tmp_path / "old.json", tmp_path / "new.json", "--json", *UNTIMED, status=(0, 1)
         )
         assert only_cell(changes)["name"] == "g:split-one-over"
         assert "work" not in [each["signal"] for each in only_cell(changes)["signals"]]
@@ -77,6 +77,7 @@ def test_a_name_that_is_both_follows_the_other_side(knapbench, tmp_path, options
     git(tmp_path, "init", "-q")
     git(tmp_path, "commit", "-qm", "nothing to build", "--allow-empty")
     git(tmp_path, "tag", "dp")
+    (tmp_path / "knapbench.json").write_text('{"build": "false", "worker": "knapbench"}')
 
     def said(*sides, status):
         return knapbench("ab", *sides, *options, status=status, cwd=tmp_path).stderr

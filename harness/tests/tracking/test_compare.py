@@ -56,7 +56,7 @@ def test_threshold(compare):
 
 def test_the_round_is_the_unit(compare):
     old, new = ([cell("dp/a", [[t] * 300 for t in ts])] for ts in ([90, 100, 120], [95, 115, 125]))
-    assert verdicts(compare(old, new)) == ["too noisy to tell"]
+    assert verdicts(compare(old, new, status=2)) == ["too noisy to tell"]
 
 
 def test_significance_is_corrected_for_the_number_of_cells(compare):
@@ -71,14 +71,14 @@ def test_agrees_with_scipy_on_tied_samples(compare):
     stats = pytest.importorskip("scipy.stats")
     old = [10, 11, 11, 11, 12, 12, 13, 13, 13, 30]
     new = [11, 12, 12, 13, 13, 13, 13, 14, 15]
-    found = compare([cell("dp/a", [old])], [cell("dp/a", [new])])["cells"]["dp/a"]
+    found = compare([cell("dp/a", [old])], [cell("dp/a", [new])], status=2)["cells"]["dp/a"]
     logs = [[math.log(time) for time in times] for times in (new, old)]
     assert found["p"] == pytest.approx(stats.ttest_ind(*logs, equal_var=False, trim=0.2).pvalue)
 
 
 def test_a_slower_machine_is_not_a_regression(compare):
     busy = one(130, 2, yardstick_seconds=6.5e-5)
-    found = compare(one(100, 1), busy)
+    found = compare(one(100, 1), busy, status=2)
     assert verdicts(found) == ["too noisy to tell"]
     assert "+30.0%" in found["cells"]["dp/a"]["note"]
     compare(one(100, 1), busy, "--force", status=1)
@@ -100,7 +100,9 @@ def test_a_slower_machine_is_not_a_regression(compare):
     ],
 )
 def test_signals_are_exact_on_any_machine(compare, signal, figure, status):
-    found = compare(one(100, 1), one(100, 2, **{signal: figure}), status=status, fingerprint="f2")
+    sides = one(100, 1), one(100, 2, **{signal: figure})
+    compare(*sides, status=status or 2, fingerprint="f2")
+    found = compare(*sides, "--exact-only", status=status, fingerprint="f2")
     [change] = found["cells"]["dp/a"]["signals"]
     assert (change["signal"], change["new"]) == (signal, figure)
 
@@ -123,7 +125,7 @@ def test_mended_skipped_and_more_tightly_limited_cells_are_no_regression(compare
     ],
 )
 def test_other_conditions_are_named_and_not_compared(compare, fields, context, words):
-    found = compare(one(100, 1), one(200, 2, **fields), **context)
+    found = compare(one(100, 1), one(200, 2, **fields), status=2, **context)
     assert verdicts(found) == ["not compared"]
     assert words in [*found["differences"], found["cells"]["dp/a"]["note"]]
     compare(one(100, 1), one(200, 2, **fields), "--force", status=1, **context)
@@ -149,7 +151,7 @@ def test_added_missing_and_failed_cells_stay_out_of_the_mean(compare):
     failed = cell("dp/failed", [[1], [1]], status="timeout")
     old = [cell("dp/a", [[100]]), cell("dp/b", [[100]]), failed, cell("dp/gone", [[1]])]
     new = [cell("dp/a", [[50]]), cell("dp/b", [[32]]), failed, cell("dp/new", [[1]])]
-    found = compare(old, new)
+    found = compare(old, new, status=2)
     assert (found["added"], found["missing"]) == (["dp/new"], ["dp/gone"])
     assert found["mean_change"] == pytest.approx(-0.6)
     assert verdicts(found) == ["too noisy to tell", "too noisy to tell", "not compared"]
@@ -163,23 +165,22 @@ def conclusion(knapbench, tmp_path, old, new, *options, status=0, **context):
 
 
 @pytest.mark.parametrize(
-    ("new", "context", "status", "words"),
+    ("new", "context", "words"),
     [
-        ([cell("dp/a", [], status="skipped")], {}, 2, "1 not judged (dp/a)"),
+        ([cell("dp/a", [], status="skipped")], {}, "1 not judged (dp/a)"),
         (
             [cell("renamed/a", noisy(100, 2))],
             {},
-            2,
             "1 not judged (dp/a); 1 new, with nothing to compare (renamed/a)",
         ),
-        (one(100, 2, problem_digest="d2"), {}, 2, "1 not judged (dp/a)"),
-        (one(100, 5, spread=0.4), {}, 0, "1 too noisy to tell (dp/a)"),
-        (one(900, 2), {"machine": {"cpu": "Other", "cores": 2}}, 0, "1 judged only in part (dp/a)"),
+        (one(100, 2, problem_digest="d2"), {}, "1 not judged (dp/a)"),
+        (one(100, 5, spread=0.4), {}, "1 too noisy to tell (dp/a)"),
+        (one(900, 2), {"machine": {"cpu": "Other", "cores": 2}}, "1 judged only in part (dp/a)"),
     ],
 )
-def test_only_what_was_judged_passes(knapbench, tmp_path, new, context, status, words):
+def test_only_what_was_judged_passes(knapbench, tmp_path, new, context, words):
     sides = knapbench, tmp_path, one(100, 1), new
-    assert conclusion(*sides, status=status, **context) == f"No verdict; {words}."
+    assert conclusion(*sides, status=2, **context) == f"No verdict; {words}."
     assert "Not every cell" in conclusion(*sides, "--require-all", status=1, **context)
 
 
@@ -257,7 +258,7 @@ def test_other_programs_files(knapbench, tmp_path):
 
     old = write("old", [100, 101, 99, 100.5])
     assert "slower" in knapbench("compare", old, write("b", [120, 121, 119]), status=1).stdout
-    assert "a single sample" in knapbench("compare", old, write("c", [120])).stdout
+    assert "a single sample" in knapbench("compare", old, write("c", [120]), status=2).stdout
     assert "a time of zero" in knapbench("compare", old, write("d", [0, 0]), status=2).stdout
     assert "faster" in knapbench("compare", old, write("e", [9], "two")).stdout
 

@@ -36,7 +36,7 @@ def compare(knapbench, tmp_path):
 
 def test_aggregates_are_tested_by_their_mean_deviation_and_count(compare):
     assert compare(aggregates(100, 8, 20), aggregates(115, 8, 20), status=1) == {"BM_x": "slower"}
-    assert compare(aggregates(100, 8, 2), aggregates(115, 8, 2)) == {"BM_x": "too noisy to tell"}
+    assert compare(aggregates(100, 8, 2), aggregates(115, 8, 2), status=2) == {"BM_x": "too noisy to tell"}
     assert compare(untagged(100, 1), untagged(120, 1), status=1) == {"BM_x": "slower"}
 
 
@@ -65,7 +65,7 @@ def test_benchmarks_of_one_name_stay_apart(compare, benchmark):
 
 def test_a_doubling_needs_no_test(compare):
     assert compare(rows([100]), rows([200]), status=1) == {"BM_x": "slower"}
-    assert compare(rows([100]), rows([190])) == {"BM_x": "too noisy to tell"}
+    assert compare(rows([100]), rows([190]), status=2) == {"BM_x": "too noisy to tell"}
     compare(rows([100, 900]), rows([2000, 90000]), status=1)
 
 

@@ -142,18 +142,19 @@ def test_a_trend_outlives_a_kernel_and_ignores_what_precision_allows(knapbench, 
     assert (step["signal"], step["first_after"]) == ("seconds", "4")
 
 
-@pytest.mark.skipif(not shutil.which("gnuplot"), reason="needs gnuplot")
-def test_page_has_the_steps_and_a_figure(knapbench, tmp_path):
-    knapbench("history", "page", "--store", FIXTURE, "--out", tmp_path)
-    page = (tmp_path / "history.html").read_text()
-    assert "v2..v3" in page
-    assert page.count("<img") == 1
-    assert "Lasting change" in (tmp_path / "figures" / "trend-1.svg").read_text()
-
-
 def test_format_1_still_reads(knapbench):
     [step] = read(knapbench, FIXTURE)["steps"]
     assert (step["first_after"], step["signal"], step["old"], step["new"]) == ("v3", "work", 50, 51)
+
+
+def test_format_2_still_reads(knapbench):
+    store = FIXTURE.with_name("history-2")
+    found = read(knapbench, store)
+    [step] = found["steps"]
+    assert step["new"] / step["old"] == pytest.approx(1.1, abs=0.001)
+    assert [run["subject"] for run in found["runs"] if run["unbuilt"]] == ["c3"]
+    old, new = (next(store.glob(f"samples/{step['first_after'][:12]}*.{side}.json.gz")) for side in ("old", "new"))
+    assert "slower" in knapbench("compare", old, new, status=1).stdout
 
 
 def test_bad_runs_and_broken_writes_change_nothing(knapbench, tmp_path):
@@ -182,5 +183,5 @@ def test_bad_runs_and_broken_writes_change_nothing(knapbench, tmp_path):
 
 
 def test_a_newer_store_is_refused(knapbench, tmp_path):
-    write_run(tmp_path / "run.json", [], history={"format": 2})
-    assert "history format 2" in knapbench("history", "--store", tmp_path, status=2).stderr
+    write_run(tmp_path / "run.json", [], history={"format": 3})
+    assert "history format 3" in knapbench("history", "--store", tmp_path, status=2).stderr

@@ -1,0 +1,225 @@
+#include "route.h"
+
+#include "conditions.h"
+#include "harness/base/tool.h"
+
+#include <string.h>
+
+enum {
+    CONFIRMING_RUNS = 2,
+    /* For the commits among which a step's place is in doubt, if they are few. */
+    DECIDING_RUNS = 3,
+    MOST_IN_DOUBT = 6,
+    /* A creep's middle is filled in to about this many commits, in case it hides steps. */
+    CREEP_PARTS = 8
+};
+
+void route_free(route *way) {
+    if (way) {
+        g_array_unref(way->stops);
+        g_hash_table_unref(way->places);
+        g_free(way);
+    }
+}
+
+stop *route_stop(const route *way, size_t at) {
+    return &g_array_index(way->stops, stop, at);
+}
+
+bool stop_is_measured(const stop *one) {
+    return one->runs_against_earlier + one->runs_against_itself > 0;
+}
+
+/* SIZE_MAX if it is not on the line. */
+static size_t index_of(const route *way, const char *commit) {
+    return GPOINTER_TO_SIZE(g_hash_table_lookup(way->places, commit_key(commit))) - 1;
+}
+
+static char **first_parents(const char *repository, const char *range, GError **error) {
+    g_autofree char *listed = TOOL_OUTPUT(repository, error, "git", "rev-list", "--first-parent",
+                                          "--reverse", "--end-of-options", range, "--");
+    if (listed && !*listed) {
+        fail(error, "it has no commits; the older one comes first, as in v1.0..HEAD");
+    }
+    if (!listed || !*listed) {
+        g_prefix_error(error, "the range '%s': ", range);
+        return NULL;
+    }
+    return g_strsplit(listed, "\n", 0);
+}
+
+route *route_new(const char *repository, const char *range, GError **error) {
+    g_auto(GStrv) asked = first_parents(repository, range ? range : "HEAD", error);
+    g_auto(GStrv) line =
+        asked ? first_parents(repository, asked[g_strv_length(asked) - 1], error) : NULL;
+    if (!line) {
+        return NULL;
+    }
+    g_autoptr(route) way = g_new0(route, 1);
+    way->stops = g_array_new(false, false, sizeof(stop));
+    way->places = g_hash_table_new(NULL, NULL);
+    for (char **hash = line; *hash; hash++) {
+        g_array_append_vals(way->stops, &(stop){.commit = intern(*hash)}, 1);
+        g_hash_table_insert(way->places, (char *)commit_key(*hash),
+                            GSIZE_TO_POINTER(way->stops->len));
+    }
+    for (char **hash = asked; *hash; hash++) {
+        if (index_of(way, *hash) == SIZE_MAX) {
+            fail(error, "the range '%s' is not one line of commits; write it as A..B", range);
+            return NULL;
+        }
+    }
+    way->start = way->first = MAX(index_of(way, asked[0]), 1) - 1;
+    way->last = way->stops->len - 1;
+    return g_steal_pointer(&way);
+}
+
+void route_recall(route *way, const history *past, const json_t *here, const char *digest) {
+    g_autoptr(GHashTable) alike = g_hash_table_new(NULL, NULL);
+    FOR_EACH(environment, each, past->environments) {
+        g_autoptr(GPtrArray) differences = context_differences(each->context, here);
+        if (differences->len == 0) {
+            g_hash_table_add(alike, each);
+        }
+    }
+    FOR_EACH(const past_run, run, past->runs) {
+        size_t at = index_of(way, run->commit->where.commit);
+        if (at == SIZE_MAX) {
+            continue;
+        }
+        stop *one = route_stop(way, at);
+        size_t reference = run->how.reference ? index_of(way, run->how.reference) : SIZE_MAX;
+        one->is_tracked_anywhere |= reference != SIZE_MAX;
+        if (!g_hash_table_contains(alike, run->on) || !g_str_equal(run->plan, digest)) {
+            continue;
+        }
+        one->is_unbuilt |= run->how.unbuilt != NULL;
+        one->runs_against_itself += reference == at;
+        if (reference < at) {
+            one->runs_against_earlier++;
+            one->reference = reference;
+            one->replaces_reference |= run->how.replaces_reference;
+        }
+    }
+}
+
+void route_skip_tracked(route *way) {
+    way->first = way->last;
+    while (way->first > 0 && !route_stop(way, way->first)->is_tracked_anywhere) {
+        way->first--;
+    }
+    way->start = way->first;
+}
+
+void route_take_shard(route *way, size_t shard, size_t shards) {
+    size_t span = way->last - way->start;
+    way->first = way->start + span * (shard - 1) / shards;
+    way->last = way->start + span * shard / shards;
+}
+
+GArray *route_samples(const route *way, size_t most) {
+    GArray *samples = g_array_new(false, false, sizeof(size_t));
+    size_t span = way->last - way->first;
+    size_t count = MIN(span, most);
+    for (size_t at = way->first + 1, taken = 1; at <= way->last; at++) {
+        bool is_due = at == way->first + span * taken / count;
+        taken += is_due;
+        /* An earlier range began at such a commit, and is joined to this one there. */
+        if (is_due || route_stop(way, at)->runs_against_itself > 0) {
+            g_array_append_val(samples, at);
+        }
+    }
+    return samples;
+}
+
+bool route_is_done(const route *way, size_t at) {
+    const stop *one = route_stop(way, at);
+    return one->runs_against_earlier > 0 ||
+           (stop_is_measured(one) && route_reference(way, at, way->first) == at);
+}
+
+size_t route_reference(const route *way, size_t at, size_t lowest) {
+    const stop *own = route_stop(way, at);
+    if (own->runs_against_earlier > 0 && !route_stop(way, own->reference)->is_unbuilt) {
+        return own->reference;
+    }
+    for (size_t before = at; before-- > lowest;) {
+        const stop *one = route_stop(way, before);
+        if (one->runs_against_earlier > 0 && !one->replaces_reference &&
+            !route_stop(way, one->reference)->is_unbuilt) {
+            return one->reference;
+        }
+        if (stop_is_measured(one) && !one->is_unbuilt) {
+            return before;
+        }
+    }
+    return at;
+}
+
+/* The commit nearest to the middle that may still build; `from` if there is none. */
+static size_t middle_of(const route *way, size_t from, size_t to) {
+    size_t best = from;
+    for (size_t at = from + 1; at < to; at++) {
+        if (!route_stop(way, at)->is_unbuilt &&
+            (best == from || MIN(at - from, to - at) > MIN(best - from, to - best))) {
+            best = at;
+        }
+    }
+    return best;
+}
+
+static bool want_middles(const route *way, size_t from, size_t to, bool is_creep, bool *wanted) {
+    bool found = false;
+    for (size_t before = from, at = from + 1; at <= to; at++) {
+        if (!stop_is_measured(route_stop(way, at))) {
+            continue;
+        }
+        size_t middle = middle_of(way, before, at);
+        bool matters =
+            !is_creep || before == from || at == to || (at - before) * CREEP_PARTS > to - from;
+        if (middle > before && matters) {
+            wanted[middle] = found = true;
+        }
+        before = at;
+    }
+    return found;
+}
+
+static void want_rerun(const route *way, size_t at, int runs, bool *wanted) {
+    const stop *one = route_stop(way, at);
+    bool is_own_reference = one->runs_against_earlier == 0;
+    wanted[at] |= stop_is_measured(one) && !one->is_unbuilt &&
+                  (is_own_reference ? one->runs_against_itself < runs
+                                    : one->runs_against_earlier < runs &&
+                                          !route_stop(way, one->reference)->is_unbuilt);
+}
+
+static void want_reruns(const route *way, const trend_step *found, size_t from, size_t to,
+                        bool *wanted) {
+    bool is_in_doubt =
+        found->signal == SIGNAL_TIME && !found->is_creep && to - from <= MOST_IN_DOUBT;
+    for (size_t at = from + 1; is_in_doubt && at < to; at++) {
+        want_rerun(way, at, DECIDING_RUNS, wanted);
+    }
+    want_rerun(way, from, found->is_sure_before ? 0 : CONFIRMING_RUNS, wanted);
+    want_rerun(way, to, found->is_sure_after ? 0 : CONFIRMING_RUNS, wanted);
+}
+
+GArray *route_narrowing(const route *way, const GArray *steps, size_t lowest) {
+    g_autofree bool *wanted = g_new0(bool, way->stops->len);
+    FOR_EACH_VALUE(const trend_step, found, steps) {
+        size_t from = index_of(way, found->last_before.last->run->commit->where.commit);
+        size_t to = index_of(way, found->first_after.last->run->commit->where.commit);
+        if (from >= to || to > way->last || to < lowest ||
+            !stop_is_measured(route_stop(way, from)) || !stop_is_measured(route_stop(way, to)) ||
+            want_middles(way, from, to, found->is_creep, wanted)) {
+            continue;
+        }
+        want_reruns(way, found, from, to, wanted);
+    }
+    GArray *indices = g_array_new(false, false, sizeof(size_t));
+    for (size_t at = lowest; at <= way->last; at++) {
+        g_array_append_vals(indices, &at, wanted[at]);
+    }
+    return indices;
+}
