@@ -276,6 +276,18 @@ bool plan_add_graph(plan *work, const plan_entry *entry, step_graph *graph, GErr
                     error);
 }
 
+void plan_keep_cells(plan *work, GPtrArray *names) {
+    for (guint i = work->cells->len; i-- > 0;) {
+        cell *entry = work->cells->pdata[i];
+        entry->baseline = NULL;
+        if (!g_ptr_array_find(names, entry->spec.name, NULL)) {
+            g_ptr_array_remove(entry->contest->cells, entry);
+            g_ptr_array_remove_index(work->records, i);
+            g_ptr_array_remove_index(work->cells, i);
+        }
+    }
+}
+
 char *plan_digest(const plan *work) {
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
     FOR_EACH(const cell, entry, work->cells) {

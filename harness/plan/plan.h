@@ -118,6 +118,9 @@ bool plan_add_instance(plan *work, const plan_entry *entry, const instance *sour
 /* The same for a graph, whose budget is its peak; without one, the least peak is sought. */
 bool plan_add_graph(plan *work, const plan_entry *entry, step_graph *graph, GError **error);
 
+/* Removes every cell whose name, which is interned, is not among these. */
+void plan_keep_cells(plan *work, GPtrArray *names);
+
 /* Differs if any cell's problem, solver or settings do. */
 char *plan_digest(const plan *work);
 

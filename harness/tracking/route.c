@@ -10,6 +10,7 @@ enum {
     /* For the commits among which a step's place is in doubt, if they are few. */
     DECIDING_RUNS = 3,
     MOST_IN_DOUBT = 6,
+    MOST_RUNS = 4, /* of one commit, whichever of its cells they are for */
     /* A creep's middle is filled in to about this many commits, in case it hides steps. */
     CREEP_PARTS = 8
 };
@@ -168,7 +169,7 @@ static size_t middle_of(const route *way, size_t from, size_t to) {
     return best;
 }
 
-static bool want_middles(const route *way, size_t from, size_t to, bool is_creep, bool *wanted) {
+static bool want_middles(const route *way, size_t from, size_t to, bool is_creep, errand *errands) {
     bool found = false;
     for (size_t before = from, at = from + 1; at <= to; at++) {
         if (!stop_is_measured(route_stop(way, at))) {
@@ -178,48 +179,65 @@ static bool want_middles(const route *way, size_t from, size_t to, bool is_creep
         bool matters =
             !is_creep || before == from || at == to || (at - before) * CREEP_PARTS > to - from;
         if (middle > before && matters) {
-            wanted[middle] = found = true;
+            errands[middle].at = middle;
+            found = true;
         }
         before = at;
     }
     return found;
 }
 
-static void want_rerun(const route *way, size_t at, int runs, bool *wanted) {
+static void want_rerun(const route *way, const trend_step *found, size_t at, int most_runs,
+                       errand *errands) {
     const stop *one = route_stop(way, at);
     bool is_own_reference = one->runs_against_earlier == 0;
-    wanted[at] |= stop_is_measured(one) && !one->is_unbuilt &&
-                  (is_own_reference ? one->runs_against_itself < runs
-                                    : one->runs_against_earlier < runs &&
-                                          !route_stop(way, one->reference)->is_unbuilt);
+    if (stop_is_measured(one) && !one->is_unbuilt &&
+        (is_own_reference ? one->runs_against_itself : one->runs_against_earlier) < most_runs &&
+        (is_own_reference || !route_stop(way, one->reference)->is_unbuilt)) {
+        errands[at] = (errand){at, errands[at].cells ? errands[at].cells : g_ptr_array_new()};
+        g_ptr_array_add(errands[at].cells, (char *)found->series->name);
+    }
 }
 
 static void want_reruns(const route *way, const trend_step *found, size_t from, size_t to,
-                        bool *wanted) {
+                        errand *errands) {
     bool is_in_doubt =
         found->signal == SIGNAL_TIME && !found->is_creep && to - from <= MOST_IN_DOUBT;
     for (size_t at = from + 1; is_in_doubt && at < to; at++) {
-        want_rerun(way, at, DECIDING_RUNS, wanted);
+        want_rerun(way, found, at, DECIDING_RUNS, errands);
     }
-    want_rerun(way, from, found->is_sure_before ? 0 : CONFIRMING_RUNS, wanted);
-    want_rerun(way, to, found->is_sure_after ? 0 : CONFIRMING_RUNS, wanted);
+    if (!found->is_sure_before && found->last_before.runs < CONFIRMING_RUNS) {
+        want_rerun(way, found, from, MOST_RUNS, errands);
+    }
+    if (!found->is_sure_after && found->first_after.runs < CONFIRMING_RUNS) {
+        want_rerun(way, found, to, MOST_RUNS, errands);
+    }
+}
+
+static void clear_errand(gpointer element) {
+    g_clear_pointer(&((errand *)element)->cells, g_ptr_array_unref);
 }
 
 GArray *route_narrowing(const route *way, const GArray *steps, size_t lowest) {
-    g_autofree bool *wanted = g_new0(bool, way->stops->len);
+    GArray *all = g_array_new(false, false, sizeof(errand));
+    g_array_set_clear_func(all, clear_errand);
+    for (guint at = 0; at < way->stops->len; at++) {
+        g_array_append_vals(all, &(errand){SIZE_MAX, NULL}, 1);
+    }
+    errand *errands = &g_array_index(all, errand, 0);
     FOR_EACH_VALUE(const trend_step, found, steps) {
         size_t from = index_of(way, found->last_before.last->run->commit->where.commit);
         size_t to = index_of(way, found->first_after.last->run->commit->where.commit);
-        if (from >= to || to > way->last || to < lowest ||
-            !stop_is_measured(route_stop(way, from)) || !stop_is_measured(route_stop(way, to)) ||
-            want_middles(way, from, to, found->is_creep, wanted)) {
-            continue;
+        if (from < to && to <= way->last && stop_is_measured(route_stop(way, from)) &&
+            stop_is_measured(route_stop(way, to)) &&
+            !want_middles(way, from, to, found->is_creep, errands)) {
+            want_reruns(way, found, from, to, errands);
         }
-        want_reruns(way, found, from, to, wanted);
     }
-    GArray *indices = g_array_new(false, false, sizeof(size_t));
-    for (size_t at = lowest; at <= way->last; at++) {
-        g_array_append_vals(indices, &at, wanted[at]);
+    for (guint at = all->len; at-- > 0;) {
+        if (at < lowest || g_array_index(all, errand, at).at != at) {
+            g_array_remove_index(all, at);
+        }
     }
-    return indices;
+    return all;
 }

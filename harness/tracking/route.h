@@ -40,7 +40,13 @@ void route_take_shard(route *way, size_t shard, size_t shards);
 GArray *route_samples(const route *way, size_t most);
 /* Whether it needs no run against an earlier commit. */
 bool route_is_done(const route *way, size_t at);
-/* The commits from `lowest` on whose runs would narrow these steps down, or confirm them. */
+
+typedef struct errand {
+    size_t at;
+    GPtrArray *cells; /* the names of those to measure again; NULL for a commit that is new */
+} errand;
+
+/* Of `errand`: the runs, from `lowest` on, that would narrow these steps down or confirm them. */
 GArray *route_narrowing(const route *way, const GArray *steps, size_t lowest);
 
 /* The commit to measure this one against, from `lowest` on. It is itself if there is none. */

@@ -149,21 +149,30 @@ static results *results_of(const tracker *self, const plan *work, const revision
     return run;
 }
 
-static bool measure_pair(tracker *self, size_t at, size_t against, const revision *code, plan *new,
-                         GError **error) {
+static bool measure_pair(tracker *self, errand task, size_t against, const revision *code,
+                         plan *new, GError **error) {
     g_autoptr(plan) old = plan_for(self, self->reference, error);
+    if (!old) {
+        return false;
+    }
+    if (task.cells) {
+        plan_keep_cells(old, task.cells);
+        plan_keep_cells(new, task.cells);
+    }
+    size_t at = task.at;
     double seconds =
         self->options->seconds > 0 ? self->options->seconds : SECONDS_FOR_CELL * new->cells->len;
     const side sides[] = {{old, self->reference->worker}, {new, code->worker}};
-    if (!old || !interleave(sides,
-                            (interleaving){.wanted_error = WANTED_ERROR,
-                                           .seconds = seconds,
-                                           .least_rounds = LEAST_ROUNDS},
-                            error)) {
+    if (!interleave(sides,
+                    (interleaving){.wanted_error = WANTED_ERROR,
+                                   .seconds = seconds,
+                                   .least_rounds = LEAST_ROUNDS},
+                    error)) {
         return false;
     }
     stop *one = route_stop(self->way, at);
-    tracked how = {self->reference->commit, against != at && replaces_reference(old, new), NULL};
+    tracked how = {self->reference->commit,
+                   against != at && !task.cells && replaces_reference(old, new), NULL};
     place where = place_of_commit(one->commit, self->owner->root);
     g_autoptr(results) before = results_of(self, old, self->reference);
     g_autoptr(results) after = results_of(self, new, code);
@@ -180,7 +189,8 @@ static bool measure_pair(tracker *self, size_t at, size_t against, const revisio
 
 /* Against a reference from `lowest` on. One that is its own reference is still built twice, so that
  * it has the same luck in its files as any other commit. */
-static bool measure(tracker *self, size_t at, size_t lowest, GError **error) {
+static bool measure(tracker *self, errand task, size_t lowest, GError **error) {
+    size_t at = task.at;
     stop *one = route_stop(self->way, at);
     size_t against = route_reference(self->way, at, lowest);
     while (!self->reference ||
@@ -198,7 +208,7 @@ static bool measure(tracker *self, size_t at, size_t lowest, GError **error) {
     g_autoptr(revision) code = NULL;
     g_autoptr(plan) work = NULL;
     return build(self, at, &code, &work, error) && store_failures(self, error) &&
-           (!code || measure_pair(self, at, against, code, work, error));
+           (!code || measure_pair(self, task, against, code, work, error));
 }
 
 /* The nearest earlier commit that builds stands in for one that does not. */
@@ -207,7 +217,7 @@ static bool measure_sample(tracker *self, size_t wanted, GError **error) {
     for (size_t at = wanted; wanted - at < MOST_STAND_INS; at--) {
         way->first = MIN(way->first, at);
         if (!route_stop(way, at)->is_unbuilt && !route_is_done(way, at) &&
-            !measure(self, at, way->first, error)) {
+            !measure(self, (errand){at, NULL}, way->first, error)) {
             return false;
         }
         if (!route_stop(way, at)->is_unbuilt || at == way->start) {
@@ -271,9 +281,8 @@ static bool narrow_down(tracker *self, size_t lowest, GError **error) {
         }
         self->planned = self->done + wanted->len;
         fprintf(stderr, "Measuring %u more, to place and confirm the changes.\n", wanted->len);
-        FOR_EACH_VALUE(const size_t, at, wanted) {
-            if (!measure(self, *at, stop_is_measured(route_stop(self->way, *at)) ? *at : 0,
-                         error)) {
+        FOR_EACH_VALUE(const errand, task, wanted) {
+            if (!measure(self, *task, task->cells ? task->at : 0, error)) {
                 return false;
             }
         }

@@ -76,8 +76,20 @@ class Store:
     def number(self, commit):
         return self.numbers[commit]
 
-    def add(self, number, cells, *, parents=None, format_=2, label=None, reference=None,
-            ratios=None, error=None, place=None, **context):
+    def add(
+        self,
+        number,
+        cells,
+        *,
+        parents=None,
+        format_=2,
+        label=None,
+        reference=None,
+        ratios=None,
+        error=None,
+        place=None,
+        **context,
+    ):
         if parents is None:
             parents = [number - 1] if number else []
         line = self.lines[number] = [parents[0], *self.lines[parents[0]][:99]] if parents else []
@@ -94,7 +106,8 @@ class Store:
         if ratios:
             history["reference"] = self.hash(reference)
             history["ratios"] = {
-                name: {"ratio": ratio, "error": error, "freedom": 5} for name, ratio in ratios.items()
+                name: {"ratio": ratio, "error": error, "freedom": 5}
+                for name, ratio in ratios.items()
             }
         write_run(self.folder / f"{number}.json", cells, history=history | (place or {}), **context)
 
@@ -103,6 +116,10 @@ class Store:
 
     def steps(self):
         return [
-            (step["name"], step["signal"], *map(self.number, (step["last_before"], step["first_after"])))
+            (
+                step["name"],
+                step["signal"],
+                *map(self.number, (step["last_before"], step["first_after"])),
+            )
             for step in self.read()["steps"]
         ]

@@ -155,7 +155,9 @@ NOISE = "1.3 ** (-1) ** (n + k) * 1.001 ** n"
 
 
 def test_a_slowdown_that_no_cell_shows_is_found_across_them(knapbench, tmp_path):
-    found = json.loads(scripted_pair(knapbench, tmp_path, f"1.1 * {NOISE}", "--json", status=1).stdout)
+    found = json.loads(
+        scripted_pair(knapbench, tmp_path, f"1.1 * {NOISE}", "--json", status=1).stdout
+    )
     assert {each["verdict"] for each in found["cells"]} == {"too noisy to tell"}
     [solver] = found["solvers"]
     assert solver["regression"] and solver["change"] == pytest.approx(0.1, abs=0.01)

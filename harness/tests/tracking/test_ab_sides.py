@@ -42,7 +42,12 @@ def test_unlike_solvers_are_paired_by_problem_and_not_judged_on_work(knapbench, 
     for pair in ["dp", "hirschberg"], ["hirschberg", "dp"]:
         knapbench("ab", *pair, *options, "--out", tmp_path, status=(0, 1))
         changes = knapbench(
-            "compare", tmp_path / "old.json", tmp_path / "new.json", "--json", *UNTIMED, status=(0, 1)
+            "compare",
+            tmp_path / "old.json",
+            tmp_path / "new.json",
+            "--json",
+            *UNTIMED,
+            status=(0, 1),
         )
         assert only_cell(changes)["name"] == "g:split-one-over"
         assert "work" not in [each["signal"] for each in only_cell(changes)["signals"]]

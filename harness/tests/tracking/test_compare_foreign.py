@@ -36,7 +36,9 @@ def compare(knapbench, tmp_path):
 
 def test_aggregates_are_tested_by_their_mean_deviation_and_count(compare):
     assert compare(aggregates(100, 8, 20), aggregates(115, 8, 20), status=1) == {"BM_x": "slower"}
-    assert compare(aggregates(100, 8, 2), aggregates(115, 8, 2), status=2) == {"BM_x": "too noisy to tell"}
+    assert compare(aggregates(100, 8, 2), aggregates(115, 8, 2), status=2) == {
+        "BM_x": "too noisy to tell"
+    }
     assert compare(untagged(100, 1), untagged(120, 1), status=1) == {"BM_x": "slower"}
 
 

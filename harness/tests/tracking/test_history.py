@@ -153,7 +153,10 @@ def test_format_2_still_reads(knapbench):
     [step] = found["steps"]
     assert step["new"] / step["old"] == pytest.approx(1.1, abs=0.001)
     assert [run["subject"] for run in found["runs"] if run["unbuilt"]] == ["c3"]
-    old, new = (next(store.glob(f"samples/{step['first_after'][:12]}*.{side}.json.gz")) for side in ("old", "new"))
+    old, new = (
+        next(store.glob(f"samples/{step['first_after'][:12]}*.{side}.json.gz"))
+        for side in ("old", "new")
+    )
     assert "slower" in knapbench("compare", old, new, status=1).stdout
 
 

@@ -49,7 +49,9 @@ def open_chart(page, number):
     from selenium.webdriver.support.wait import WebDriverWait
 
     page.execute_script(f"document.getElementById('trend-{number}').scrollIntoView()")
-    return WebDriverWait(page, 20, 0.05).until(lambda _: page.find_element("css selector", f"#trend-{number} .chart > svg"))
+    return WebDriverWait(page, 20, 0.05).until(
+        lambda _: page.find_element("css selector", f"#trend-{number} .chart > svg")
+    )
 
 
 def test_open_regressions_come_first_and_worst_first(page):
@@ -77,7 +79,9 @@ def test_a_trend_has_units_dates_tags_and_marks_and_names_its_commits(page, site
     assert chart.find_element("css selector", ".interval").size["height"] > 0
     ActionChains(page).move_to_element_with_offset(chart, 26, 0).perform()
     assert SUBJECT in texts(page, ".tip")[0] and "[" in texts(page, ".tip")[0]
-    assert page.find_element("css selector", ".tip a").get_attribute("href") == LINK + site[1].hash(20)
+    assert page.find_element("css selector", ".tip a").get_attribute("href") == LINK + site[1].hash(
+        20
+    )
     ActionChains(page).click_and_hold().move_by_offset(200, 0).release().perform()
     assert "2023-11-14" not in texts(page, "#trend-1 text")
     assert texts(page, "#all-commits")

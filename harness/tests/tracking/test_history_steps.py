@@ -32,10 +32,14 @@ def test_a_creep_is_one_step_apart_from_a_step_near_it(store):
     source = random.Random(2)
     for i in range(60):
         level = (1.3 if i >= 6 else 1) * 1.01 ** min(max(i - 15, 0), 30)
-        store.add(i, [timed(level, source, instructions=int(1e9 * 1.001 ** min(max(i - 15, 0), 30)))])
+        store.add(
+            i, [timed(level, source, instructions=int(1e9 * 1.001 ** min(max(i - 15, 0), 30)))]
+        )
     step, *creeps = store.read()["steps"]
     assert (store.number(step["first_after"]), step["creep"]) == (6, False)
-    for creep, size in zip(sorted(creeps, key=lambda each: each["signal"]), [1.001**30, 1.01**30], strict=True):
+    for creep, size in zip(
+        sorted(creeps, key=lambda each: each["signal"]), [1.001**30, 1.01**30], strict=True
+    ):
         assert creep["creep"] and creep["new"] / creep["old"] == pytest.approx(size, abs=0.01)
         assert abs(store.number(creep["last_before"]) - 15) <= 1
         assert abs(store.number(creep["first_after"]) - 45) <= 1
@@ -107,16 +111,27 @@ def add_paired(store, levels, reference, source, error=0.002, **context):
             for k, each in enumerate(levels)
         }
         cells = [timed(100 * each[i], source, 0.3, f"dp/{k}") for k, each in enumerate(levels)]
-        store.add(i, cells, reference=reference(i), ratios=ratios, error=error,
-                  **{key: value(i) for key, value in context.items()})
+        store.add(
+            i,
+            cells,
+            reference=reference(i),
+            ratios=ratios,
+            error=error,
+            **{key: value(i) for key, value in context.items()},
+        )
 
 
 @pytest.mark.parametrize("link", [1000, 10, 1])
 def test_paired_steps_of_2_percent_are_found_along_a_chain_of_references(store, link):
     """Each link is on another machine. With short ones, the levels wander as a creep would."""
     levels = [[1.02 if i >= 20 + k and k < 5 else 1 for i in range(100)] for k in range(30)]
-    add_paired(store, levels, lambda i: max(i - 1, 0) // link * link, random.Random(7),
-               fingerprint=lambda i: str(max(i - 1, 0) // link % 3))
+    add_paired(
+        store,
+        levels,
+        lambda i: max(i - 1, 0) // link * link,
+        random.Random(7),
+        fingerprint=lambda i: str(max(i - 1, 0) // link % 3),
+    )
     assert store.steps() == [(f"dp/{k}", "seconds", 19 + k, 20 + k) for k in range(5)]
 
 

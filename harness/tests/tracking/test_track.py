@@ -61,7 +61,9 @@ class Project:
         return json.loads(self.run("history", "--json").stdout)
 
     def measured(self):
-        return {self.hashes.index(run["commit"]) for run in self.history()["runs"] if not run["unbuilt"]}
+        return {
+            self.hashes.index(run["commit"]) for run in self.history()["runs"] if not run["unbuilt"]
+        }
 
     def steps(self):
         index = self.hashes.index
@@ -83,7 +85,10 @@ def test_it_finds_the_changes_and_leaves_the_working_tree_alone(project, tmp_pat
     project.edit(999)
     before = {path: path.read_bytes() for path in project.folder.rglob("*") if path.is_file()}
     (tmp_path / "scratch").mkdir()
-    hook = {"GIT_INDEX_FILE": str(project.folder / ".git/index"), "TMPDIR": str(tmp_path / "scratch")}
+    hook = {
+        "GIT_INDEX_FILE": str(project.folder / ".git/index"),
+        "TMPDIR": str(tmp_path / "scratch"),
+    }
     done = project.run("track", env=hook)
     assert "+2.0%" in done.stdout and "c4: does not build" in done.stderr
     assert project.steps() == [("seconds", 5, 6), ("status", 7, 8), ("status", 8, 9)]
@@ -114,17 +119,29 @@ def test_each_job_does_what_is_new_and_the_chain_holds_across_machines(project):
 def test_shards_join_where_they_meet_even_if_that_commit_does_not_build(project):
     project.commit(100, 100, 100, None, 110, 110, 110)
     for shard in "2", "1":
-        arguments = [f"{project.hashes[0]}..HEAD", "--shard", f"{shard}/2", "--store", f"results/{shard}"]
+        arguments = [
+            f"{project.hashes[0]}..HEAD",
+            "--shard",
+            f"{shard}/2",
+            "--store",
+            f"results/{shard}",
+        ]
         project.run("track", *arguments, env={"MACHINE": shard})
-        shutil.copytree(project.folder / "results" / shard, project.folder / "results/history", dirs_exist_ok=True)
+        shutil.copytree(
+            project.folder / "results" / shard,
+            project.folder / "results/history",
+            dirs_exist_ok=True,
+        )
     assert project.steps() == [("seconds", 2, 4)]
 
 
 def test_it_resumes_after_an_interrupt_and_blames_no_commit_for_it(project, tmp_path):
     project.commit(100, 100, 100, 100)
     stall = tmp_path / "stall"
-    project.describe(build=f"if [ -e {stall} ] && git log -1 | grep -q ' c2$'; then rm {stall}; "
-                     "kill -INT $PPID; exit 1; fi; cp source solver")
+    project.describe(
+        build=f"if [ -e {stall} ] && git log -1 | grep -q ' c2$'; then rm {stall}; "
+        "kill -INT $PPID; exit 1; fi; cp source solver"
+    )
     stall.touch()
     assert "resumes" in project.run("track", status=-signal.SIGINT).stderr
     assert len(project.history()["runs"]) == 2
@@ -165,7 +182,16 @@ def test_a_shallow_clone_with_a_submodule(project, tmp_path):
         git(project.folder / "inner", "checkout", "-q", inner.hashes[commit])
         project.commit(None)
     origin, project.folder = project.folder, tmp_path / "clone"
-    git(tmp_path, *allow, "clone", "-q", "--depth=3", "--recurse-submodules", origin.as_uri(), "clone")
+    git(
+        tmp_path,
+        *allow,
+        "clone",
+        "-q",
+        "--depth=3",
+        "--recurse-submodules",
+        origin.as_uri(),
+        "clone",
+    )
     project.run("track")
     assert project.steps() == [("seconds", 2, 3)]
 
@@ -223,5 +249,8 @@ def test_real_solvers_in_c_and_python(project):
     project.run("track", "--seconds", "0.01", *UNTIMED)
     [newest] = project.folder.glob(f"results/history/{project.hashes[1][:12]}*")
     stored = json.loads(newest.read_text())
-    assert [(cell["solver"], cell["status"]) for cell in stored["cells"]] == [("c", "ok"), ("py", "ok")]
+    assert [(cell["solver"], cell["status"]) for cell in stored["cells"]] == [
+        ("c", "ok"),
+        ("py", "ok"),
+    ]
     assert len(stored["context"]["history"]["ratios"]) == 2
