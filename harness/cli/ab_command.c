@@ -152,7 +152,7 @@ static exit_status build_and_measure(const request *asked, const project *owner,
     }
     plan **plans[] = {&old, &new};
     for (int i = 0; i < 2; i++) {
-        if (sides[i]->is_revision) {
+        if (owner && sides[i]->is_revision) {
             g_clear_pointer(plans[i], plan_free);
             if (!build(owner, sides[i], &error) ||
                 !(*plans[i] = plan_side(asked, owner, sides[i], &error))) {

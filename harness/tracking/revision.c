@@ -6,10 +6,11 @@
 
 #define GIT "git", "-c", "core.hooksPath=/dev/null"
 #define SUBMODULE_ENTRY "160000 commit "
+
 /* A file that was deleted is still listed. */
-#define COPY_FILES                                                                                 \
-    "git ls-files -z --cached --others --exclude-standard | "                                      \
-    "tar -c --null --ignore-failed-read --files-from - | tar -x --touch -C \"$1\""
+static const char copy_files[] =
+    "git ls-files -z --cached --others --exclude-standard | "
+    "tar -c --null --ignore-failed-read --files-from - | tar -x --touch -C \"$1\"";
 
 /* Makes the folder a clone, since builds ask git for their version. */
 static bool borrow_objects(const char *repository, const char *folder, GError **error) {
@@ -60,7 +61,7 @@ revision *revision_check_out(const char *repository, const char *commit, GError 
     bool done = commit
                     ? check_out(repository, commit, code->folder, error)
                     : borrow_objects(repository, code->folder, error) &&
-                          TOOL_RUN(repository, error, "sh", "-c", COPY_FILES, "sh", code->folder);
+                          TOOL_RUN(repository, error, "sh", "-c", copy_files, "sh", code->folder);
     return done ? g_steal_pointer(&code) : NULL;
 }
 

@@ -61,8 +61,8 @@ int main(void) {
                            sizeof *table *
                                (json_integer_value(json_object_get(problem, "capacity")) + 1));
         }
-        json_t *reply =
-            request == problem ? json_pack("{ss}", "status", "ok") : solve(problem, table);
+        json_t *reply = request == problem || !table ? json_pack("{ss}", "status", "ok")
+                                                     : solve(problem, table);
         json_dumpf(reply, stdout, 0);
         putchar('\n');
         fflush(stdout);
