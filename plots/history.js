@@ -247,10 +247,11 @@
   function overviewRow(view) {
     const { cell, open } = view, number = text => html("td", { class: "num" }, text);
     const times = strandsOf(cell, "time").sort((a, b) => a.at.at(-1) - b.at.at(-1)).at(-1)?.figures;
+    const steps = cell.steps.filter(step => step.signal === "time");
     const status = strandsOf(cell, "status")[0]?.figures.at(-1) ?? "ok";
     const remarks = [...new Set(open.map(step => SIGNALS[step.signal] ?? step.signal))].filter(each => each !== "status");
     return html("tr", {}, html("td", {}, html("a", { href: `#${view.id}` }, cell.name)), html("td", {}, sparkline(cell)),
-      number(times ? withUnit("time", times.at(-1)) : ""), number(times?.length > 1 ? asChange(times.at(-1) / times[0]) : ""),
+      number(times ? withUnit("time", times.at(-1)) : ""), number(steps.length ? asChange(steps.reduce((ratio, step) => ratio * step.ratio, 1)) : ""),
       html("td", { class: "bad" }, [...(status === "ok" ? [] : [status]), ...remarks].join(", ")));
   }
 
@@ -274,7 +275,7 @@
     }
   }
   words.oninput = onlyOpen.onchange = filter;
-  const headings = ["Cell", "Time", "Latest", "Since the first", "Open"];
+  const headings = ["Cell", "Time", "Latest", "All steps", "Open"];
   document.getElementById("overview").replaceChildren(html("label", {}, words), html("label", {}, onlyOpen, " With open regressions"),
     html("table", {}, html("thead", {}, html("tr", {}, ...headings.map((text, i) => html("th", i === 2 || i === 3 ? { class: "num" } : {}, text)))),
       html("tbody", {}, ...views.map(view => view.row))));

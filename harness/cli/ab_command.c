@@ -41,16 +41,6 @@ static bool check_interrupts(GError **error) {
     return !interrupts_pending() || fail(error, "interrupted");
 }
 
-static bool build(const project *owner, ab_side *one, GError **error) {
-    fprintf(stderr, "Building %s (%.10s)\n", one->text, one->commit ? one->commit : "as it is");
-    one->built = revision_check_out(owner->root, one->commit, error);
-    if (one->built && !project_build(owner, one->built, error)) {
-        g_prefix_error(error, "%s does not build: ", one->text);
-        return false;
-    }
-    return one->built && check_interrupts(error);
-}
-
 static bool keep(results *run, const ab_side *one, const char *folder, const char *name,
                  GError **error) {
     /* The context describes the program that ran the turns, not the one that was measured. */
@@ -112,10 +102,31 @@ static exit_status measure(const request *asked, plan *const plans[2], ab_side *
                                                                              : untestable(error);
 }
 
-static plan *plan_side(const request *asked, const project *owner, ab_side *one, GError **error) {
+static plan_options options_for(const request *asked, ab_side *one) {
     plan_options options = asked->plan;
     options.solvers = one->solvers[0] ? one->solvers : options.solvers;
-    char *suite = asked->suite ? asked->suite : one->solvers[0] ? "pair" : NULL;
+    return options;
+}
+
+static char *suite_for(const request *asked, const ab_side *one) {
+    return asked->suite ? asked->suite : one->solvers[0] ? "pair" : NULL;
+}
+
+static bool build(const request *asked, const project *owner, ab_side *one, plan **work,
+                  GError **error) {
+    fprintf(stderr, "Building %s (%.10s)\n", one->text, one->commit ? one->commit : "as it is");
+    one->built = project_build(owner, one->commit, suite_for(asked, one), options_for(asked, one),
+                               work, error);
+    if (one->built && !*work) {
+        g_prefix_error(error, "%s does not build: ", one->text);
+    }
+    return *work && check_interrupts(error);
+}
+
+/* For a revision, this only checks the suite and the options. */
+static plan *plan_side(const request *asked, const project *owner, ab_side *one, GError **error) {
+    plan_options options = options_for(asked, one);
+    char *suite = suite_for(asked, one);
     if (owner && one->program && owner->solvers && !one->solvers[0]) {
         fail(error,
              "%s has none of this project's solvers; for uncommitted work, write " WORKING_TREE,
@@ -123,7 +134,7 @@ static plan *plan_side(const request *asked, const project *owner, ab_side *one,
         return NULL;
     }
     return one->is_revision || (owner && !suite)
-               ? project_plan(owner, one->built, suite, options, error)
+               ? project_plan(owner, NULL, suite, options, error)
                : paper_plan((char *[]){suite ? suite : "regression", NULL}, &options, error);
 }
 
@@ -154,8 +165,7 @@ static exit_status build_and_measure(const request *asked, const project *owner,
     for (int i = 0; i < 2; i++) {
         if (owner && sides[i]->is_revision) {
             g_clear_pointer(plans[i], plan_free);
-            if (!build(owner, sides[i], &error) ||
-                !(*plans[i] = plan_side(asked, owner, sides[i], &error))) {
+            if (!build(asked, owner, sides[i], plans[i], &error)) {
                 return untestable(error);
             }
         }

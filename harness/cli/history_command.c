@@ -108,12 +108,10 @@ static bool write_page(const char *folder, const history *past, GError **error) 
     return page_write(document, "history", error) && printf("%s/history.html\n", folder) > 0;
 }
 
-static exit_status show(const request *asked) {
+static exit_status show(const request *asked, const project *owner) {
     GError *error = NULL;
-    g_autoptr(project) owner =
-        store_check(asked->store, &error) ? project_read(asked->under.repository, &error) : NULL;
     g_autoptr(history) past =
-        owner
+        store_check(asked->store, &error)
             ? history_read(asked->store, owner, (step_rules){.threshold = asked->threshold}, &error)
             : NULL;
     if (!past || (asked->out && !write_page(asked->out, past, &error))) {
@@ -126,6 +124,7 @@ static exit_status show(const request *asked) {
     } else if (!asked->out) {
         print_tables(asked, past);
     }
+    history_print_warnings(past);
     g_autoptr(table) open = history_open_table(past);
     if (asked->strict && table_rows(open) > 0) {
         fprintf(stderr,
@@ -133,13 +132,11 @@ static exit_status show(const request *asked) {
                 table_rows(open));
         return EXIT_FINDING;
     }
-    return EXIT_DONE;
+    return asked->strict && history_broken_tip(past) ? EXIT_FINDING : EXIT_DONE;
 }
 
 static exit_status run(int argc, char **argv) {
-    request asked = {
-        .store = DEFAULT_STORE,
-    };
+    request asked = {0};
     const option_row options[] = {
         {OPTION("store", "DIR", TEXT, asked.store, "The store (" DEFAULT_STORE ")")},
         {OPTION("commit", "REV", TEXT, asked.under.commit,
@@ -162,8 +159,13 @@ static exit_status run(int argc, char **argv) {
     asked.run_count = (int)g_strv_length(asked.runs);
     check_request(&asked);
     GError *error = NULL;
+    g_autoptr(project) owner = project_read(asked.under.repository, &error);
+    if (!owner) {
+        return cli_report(error);
+    }
+    asked.store = asked.store ? asked.store : project_store(owner);
     if (!is_action(&asked, "add")) {
-        return show(&asked);
+        return show(&asked, owner);
     }
     bool done = (asked.run_count > 0 ? add_runs : add_commit)(&asked, &error);
     exit_status status = done ? EXIT_DONE : cli_report(error);

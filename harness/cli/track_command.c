@@ -15,20 +15,22 @@ static const char doc[] =
     "  knapbench track && knapbench history page --out site\n"
     "  knapbench track v1.0..HEAD --shard 2/8";
 
-static bool track_and_show(const track_options *asked, GError **error) {
+static bool track_and_show(track_options *asked, GError **error) {
     g_autoptr(project) owner = project_open(NULL, error);
+    asked->store = asked->store || !owner ? asked->store : project_store(owner);
     g_autoptr(history) past =
         owner && track(owner, asked, error)
             ? history_read(asked->store, owner, (step_rules){.threshold = asked->threshold}, error)
             : NULL;
     if (past) {
         cli_print_table(history_step_table(past), NO_STEPS);
+        history_print_warnings(past);
     }
     return past != NULL;
 }
 
 static exit_status run(int argc, char **argv) {
-    track_options asked = {.store = DEFAULT_STORE, .samples = 64};
+    track_options asked = {.samples = 64};
     const char *shard = "1/1";
     const option_row options[] = {
         {OPTION("store", "DIR", TEXT, asked.store, "The store (" DEFAULT_STORE ")")},

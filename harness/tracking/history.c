@@ -1,9 +1,8 @@
 #include "history.h"
 
+#include "accepted.h"
 #include "conditions.h"
 #include "harness/records/timings.h"
-
-#include <string.h>
 
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
@@ -32,6 +31,7 @@ void history_free(history *past) {
         g_ptr_array_unref(past->trends);
         g_array_unref(past->steps);
         g_hash_table_unref(past->tags);
+        g_ptr_array_unref(past->idle_acceptances);
         g_free(past);
     }
 }
@@ -104,6 +104,7 @@ static bool add_run(history *past, GHashTable *trends, const char *file, GError 
     g_ptr_array_add(past->runs, run);
     FOR_EACH(const record, result, stored->records) {
         add_cell(past, trends, stored, run, result);
+        run->timed_cells += is_timed(result);
     }
     if (*where.tags && !g_hash_table_contains(past->tags, run->commit->key)) {
         g_hash_table_insert(past->tags, (char *)run->commit->key, (char *)where.tags);
@@ -162,41 +163,6 @@ static void find_steps(history *past, size_t line, step_rules rules) {
     }
 }
 
-/* Without git, the start of a hash, a label and a stored tag are still known. */
-static bool names_commit(const history *past, const char *name, const char *key) {
-    const size_t least_digits = 7;
-    const char *tags = g_hash_table_lookup(past->tags, key);
-    g_auto(GStrv) names = g_strsplit(tags ? tags : "", " ", 0);
-    bool is_digits = strlen(name) >= least_digits && !name[strspn(name, "0123456789abcdef")];
-    return g_str_equal(commit_key(name), key) ||
-           g_strv_contains((const char *const *)names, name) ||
-           (is_digits && strncmp(name, key, MIN(strlen(name), strlen(key))) == 0);
-}
-
-static bool covers(const history *past, const trend_step *found, const char *name) {
-    bool is_within = false;
-    for (const past_commit *each = end_of(found);
-         each && each != found->last_before.last->run->commit; each = each->previous) {
-        is_within = is_within || names_commit(past, name, each->key);
-        FOR_EACH(const char, key, each->skipped) {
-            is_within = is_within || names_commit(past, name, key);
-        }
-    }
-    return is_within;
-}
-
-static void accept_steps(history *past, const acceptance *entry) {
-    FOR_EACH_VALUE(trend_step, found, past->steps) {
-        if (found->standing == STANDING_OPEN &&
-            (!entry->cell || g_pattern_match_simple(entry->cell, found->series->name)) &&
-            (!entry->signal || g_str_equal(entry->signal, signal_names[found->signal])) &&
-            covers(past, found, entry->commit)) {
-            found->standing = STANDING_ACCEPTED;
-            found->reason = intern(entry->reason);
-        }
-    }
-}
-
 history *history_read(const char *store, const project *owner, step_rules rules, GError **error) {
     g_autoptr(GPtrArray) files = store_files(store, error);
     if (!files) {
@@ -209,7 +175,8 @@ history *history_read(const char *store, const project *owner, step_rules rules,
                       g_ptr_array_new_with_free_func(free_trend),
                       g_array_new(false, false, sizeof(trend_step)),
                       repository_tags(owner->root),
-                      or_empty(owner->link)};
+                      or_empty(owner->link),
+                      g_ptr_array_new()};
     g_autoptr(GHashTable) trends = g_hash_table_new(NULL, NULL);
     FOR_EACH(const char, file, files) {
         if (!add_run(past, trends, file, error)) {
@@ -232,7 +199,9 @@ history *history_read(const char *store, const project *owner, step_rules rules,
     }
     g_array_sort(past->steps, by_step);
     for (size_t i = 0; i < owner->accepted.count; i++) {
-        accept_steps(past, &owner->accepted.at[i]);
+        if (!accept_steps(past, &owner->accepted.at[i], owner->root)) {
+            g_ptr_array_add(past->idle_acceptances, (char *)intern(owner->accepted.at[i].commit));
+        }
     }
     return g_steal_pointer(&past);
 }

@@ -6,12 +6,13 @@
 
 typedef struct history {
     lineage *tree;
-    GPtrArray *runs;         /* of `past_run *`, by commit */
-    GPtrArray *environments; /* of `environment *` */
-    GPtrArray *trends;       /* of `trend *` */
-    GArray *steps;           /* of `trend_step`, by commit */
-    GHashTable *tags;        /* as repository_tags() gives them, with those that were stored */
-    const char *link;        /* as in a place */
+    GPtrArray *runs;             /* of `past_run *`, by commit */
+    GPtrArray *environments;     /* of `environment *` */
+    GPtrArray *trends;           /* of `trend *` */
+    GArray *steps;               /* of `trend_step`, by commit */
+    GHashTable *tags;            /* as repository_tags() gives them, with those that were stored */
+    const char *link;            /* as in a place */
+    GPtrArray *idle_acceptances; /* the commits of those that cover no regression */
 } history;
 
 /* The project says where git is asked, and which regressions are accepted. A store that does not

@@ -111,6 +111,10 @@ static json_t *page_data(const history *past) {
 
 void history_describe(page *document, const history *past) {
     page_section(document, "Open regressions", false);
+    g_autoptr(GPtrArray) warnings = history_warnings(past);
+    FOR_EACH(const char, warning, warnings) {
+        page_warning(document, warning);
+    }
     g_autoptr(table) open = history_open_table(past);
     if (table_rows(open) == 0) {
         page_paragraph(document, "None. A regression is open until it is undone or accepted.");

@@ -1,8 +1,10 @@
 #include "history_text.h"
 
 #include "conditions.h"
+#include "harness/base/escape.h"
 
 #include <math.h>
+#include <stdio.h>
 
 enum {
     OUTPUT_FORMAT = 1,
@@ -164,6 +166,71 @@ table *history_open_table(const history *past) {
     }
     g_array_sort(open, worst_first);
     return step_table(past, "history-open", NULL, open);
+}
+
+const past_run *history_broken_tip(const history *past) {
+    const past_run *broken = NULL;
+    FOR_EACH(const past_run, run, past->runs) {
+        if (run->commit == past->tree->tips->pdata[MAIN_LINE]) {
+            if (!run->how.unbuilt) {
+                return NULL;
+            }
+            broken = run;
+        }
+    }
+    return broken;
+}
+
+/* A chain starts at a commit that was tracked only against itself. */
+static void warn_of_gaps(const history *past, GPtrArray *warnings) {
+    g_autoptr(GHashTable) joined = g_hash_table_new(NULL, NULL);
+    FOR_EACH(const past_run, run, past->runs) {
+        if (run->how.reference && run->reference != run->commit && run->timed_cells > 0) {
+            g_hash_table_add(joined, (void *)run->commit);
+        }
+    }
+    const past_commit *before = NULL;
+    FOR_EACH(const past_run, run, past->runs) {
+        if (!run->how.reference || run->commit->line != MAIN_LINE || run->timed_cells == 0) {
+            continue;
+        }
+        if (before && g_hash_table_add(joined, (void *)run->commit) && before != run->commit) {
+            const char *range = interned("%s..%s", short_commit(before->where.commit),
+                                         short_commit(run->commit->where.commit));
+            g_ptr_array_add(warnings,
+                            (char *)interned(
+                                "No times were compared across %s; `knapbench track %s` does that.",
+                                range, range));
+        }
+        before = run->commit;
+    }
+}
+
+GPtrArray *history_warnings(const history *past) {
+    GPtrArray *warnings = g_ptr_array_new();
+    const past_run *broken = history_broken_tip(past);
+    if (broken) {
+        g_ptr_array_add(
+            warnings,
+            (char *)interned("The newest commit, %s, does not build, and so was not measured.",
+                             short_commit(broken->commit->where.commit)));
+    }
+    warn_of_gaps(past, warnings);
+    FOR_EACH(const char, commit, past->idle_acceptances) {
+        g_ptr_array_add(
+            warnings,
+            (char *)interned("The accepted commit '%s' is in the range of no regression.", commit));
+    }
+    return warnings;
+}
+
+void history_print_warnings(const history *past) {
+    fflush(stdout);
+    g_autoptr(GPtrArray) warnings = history_warnings(past);
+    FOR_EACH(const char, warning, warnings) {
+        g_autofree char *shown = printable(warning);
+        fprintf(stderr, "knapbench: %s\n", shown);
+    }
 }
 
 static json_t *step_json(const trend_step *found) {

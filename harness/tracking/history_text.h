@@ -13,6 +13,11 @@ const char *environment_change(const environment *before, const environment *aft
 table *history_run_table(const history *past);
 /* Where the main line first met each new machine or compiler. */
 table *history_environment_table(const history *past);
+/* The newest commit of the main line, if it does not build; else NULL. */
+const past_run *history_broken_tip(const history *past);
+/* Sentences on what the steps cannot show; interned. */
+GPtrArray *history_warnings(const history *past);
+void history_print_warnings(const history *past);
 /* Every step, by commit. */
 table *history_step_table(const history *past);
 /* The open regressions, worst first. */

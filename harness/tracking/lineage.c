@@ -178,13 +178,10 @@ void lineage_link(lineage *tree, const char *repository) {
     g_ptr_array_sort(tree->commits, by_position);
 
     g_autoptr(GPtrArray) unstored = g_ptr_array_new();
-    const past_commit *head =
-        g_hash_table_lookup(tree->by_key, walk_back(tree, head_key, unstored));
+    past_commit *head = g_hash_table_lookup(tree->by_key, walk_back(tree, head_key, unstored));
     tree->knows_head = head;
-    for (guint i = tree->commits->len; head && tree->tips->len == 0 && i-- > 0;) {
-        if (descends_from(tree->commits->pdata[i], head)) {
-            add_line(tree, tree->commits->pdata[i]);
-        }
+    if (head) {
+        add_line(tree, head);
     }
     for (guint i = tree->commits->len; i-- > 0;) {
         if (((past_commit *)tree->commits->pdata[i])->line == UNSET) {

@@ -22,7 +22,7 @@ typedef struct past_run {
     double added;
     const char *file, *suite;
     const char *plan; /* a digest of its cells */
-    size_t cell_count;
+    size_t cell_count, timed_cells;
 } past_run;
 
 /* One cell of one run. */

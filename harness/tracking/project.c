@@ -1,12 +1,15 @@
 #include "project.h"
 
+#include "harness/base/interrupts.h"
 #include "harness/base/process.h"
 #include "harness/base/tool.h"
 #include "harness/paper/rows.h"
 #include "harness/plan/machine.h"
 #include "harness/plan/python_solver.h"
 #include "signals.h"
+#include "store.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #define USUAL_VERSIONS "${CC:-cc} --version | head -n 1; \"${KNAPBENCH_PYTHON:-python3}\" --version"
@@ -152,27 +155,84 @@ project *project_open(const char *folder, GError **error) {
     return g_steal_pointer(&self);
 }
 
-bool project_build(const project *self, revision *code, GError **error) {
-    if (self->build && !TOOL_RUN(code->folder, error, "sh", "-c", self->build)) {
-        return false;
-    }
-    code->worker = self->worker ? g_canonicalize_filename(self->worker, code->folder) : NULL;
-    /* A worker with no requests exits at once. */
-    return !code->worker || TOOL_RUN(NULL, error, code->worker, "worker");
-}
-
 plan *project_plan(const project *self, const revision *code, const char *suite,
                    plan_options options, GError **error) {
     const char *own = self->suite ? self->suite : "pair";
     g_autofree char *file =
         g_canonicalize_filename(own, self->source ? self->source->folder : self->root);
     char *sources[] = {suite ? (char *)suite : strpbrk(own, "/.") ? file : (char *)own, NULL};
-    options.own_solvers = self->solvers;
+    options.own_solvers = code ? code->solvers : self->solvers;
     options.checkout = code ? code->folder : NULL;
     if (!options.solvers && self->solvers) {
         options.solvers = (char **)self->solver_names->pdata;
     }
     return paper_plan(sources, &options, error);
+}
+
+/* `recipe` says how to build, and where the solvers then are. */
+static revision *build_as(const project *self, const project *recipe, const char *commit,
+                          const char *suite, plan_options options, plan **work, GError **error) {
+    revision *code = revision_check_out(self->root, commit, error);
+    *work = NULL;
+    if (!code) {
+        return NULL;
+    }
+    code->solvers = json_copy(self->solvers);
+    json_object_update_existing(code->solvers, recipe->solvers);
+    code->worker = recipe->worker ? g_canonicalize_filename(recipe->worker, code->folder) : NULL;
+    if (recipe->build && !TOOL_RUN(code->folder, error, "sh", "-c", recipe->build)) {
+        g_prefix_error(error, "`%s` in ", recipe->build);
+    } else if (!code->worker || TOOL_RUN(NULL, error, code->worker, "worker")) {
+        /* A worker with no requests exits at once. */
+        *work = project_plan(self, code, suite, options, error);
+    }
+    return code;
+}
+
+static size_t cells_lost(const plan *work) {
+    size_t lost = 0;
+    for (guint i = 0; work && i < work->cells->len; i++) {
+        lost += ((const cell *)work->cells->pdata[i])->solver->absence != NULL;
+    }
+    return work ? lost : SIZE_MAX;
+}
+
+static bool is_other_recipe(const project *self, const project *other) {
+    bool is_like = self->worker ? other->worker != NULL : other->solvers != NULL;
+    return is_like && (g_strcmp0(self->build, other->build) != 0 ||
+                       g_strcmp0(self->worker, other->worker) != 0 ||
+                       (self->solvers && !json_equal(self->solvers, other->solvers)));
+}
+
+/* Once a project has moved its files, only its older commits' own copies know where they were. */
+revision *project_build(const project *self, const char *commit, const char *suite,
+                        plan_options options, plan **work, GError **error) {
+    g_autoptr(revision) code = build_as(self, self, commit, suite, options, work, error);
+    g_autoptr(project) own = code && commit && cells_lost(*work) > 0 && !interrupts_pending()
+                                 ? project_read(code->folder, NULL)
+                                 : NULL;
+    g_autoptr(plan) own_work = NULL;
+    g_autoptr(revision) own_code =
+        own && is_other_recipe(self, own)
+            ? build_as(self, own, commit, suite, options, &own_work, NULL)
+            : NULL;
+    if (cells_lost(own_work) >= cells_lost(*work)) {
+        return g_steal_pointer(&code);
+    }
+    fprintf(stderr, "%.10s does not build as today's " PROJECT_FILE " says, so its own is used.\n",
+            commit);
+    g_clear_error(error);
+    plan_free(*work);
+    *work = g_steal_pointer(&own_work);
+    return g_steal_pointer(&own_code);
+}
+
+const char *project_store(const project *self) {
+    g_autofree char *here = g_get_current_dir();
+    bool is_here = json_object_size(self->document) == 0 || g_str_equal(here, self->root) ||
+                   g_file_test(DEFAULT_STORE, G_FILE_TEST_EXISTS);
+    g_autofree char *at_root = g_build_filename(self->root, DEFAULT_STORE, NULL);
+    return intern(is_here ? DEFAULT_STORE : at_root);
 }
 
 json_t *project_describe_build(const project *self) {

@@ -35,12 +35,18 @@ project *project_open(const char *folder, GError **error);
 void project_free(project *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(project, project_free)
 
-bool project_build(const project *self, revision *code, GError **error);
-
 /* The cells of a built revision, for `suite` or else the project's own. Without a revision, the
  * project's solvers are absent, and the plan only checks the suite and the options. */
 plan *project_plan(const project *self, const revision *code, const char *suite,
                    plan_options options, GError **error);
+
+/* Checks a commit out, or the working tree for NULL, builds it and plans its cells. If it does not
+ * build, `work` is NULL and the error says why. Returns NULL only if it cannot be checked out. */
+revision *project_build(const project *self, const char *commit, const char *suite,
+                        plan_options options, plan **work, GError **error);
+
+/* The store, where the user names none; interned. */
+const char *project_store(const project *self);
 
 /* What a run stores as its "build": the tools' versions, and how they are called. */
 json_t *project_describe_build(const project *self);

@@ -57,7 +57,7 @@ revision *revision_check_out(const char *repository, const char *commit, GError 
         }
     }
     g_autoptr(revision) code = g_new(revision, 1);
-    *code = (revision){g_strdup(commit), g_canonicalize_filename(made, NULL), NULL};
+    *code = (revision){.commit = g_strdup(commit), .folder = g_canonicalize_filename(made, NULL)};
     bool done = commit
                     ? check_out(repository, commit, code->folder, error)
                     : borrow_objects(repository, code->folder, error) &&
@@ -71,6 +71,7 @@ void revision_free(revision *code) {
         g_free(code->commit);
         g_free(code->folder);
         g_free(code->worker);
+        json_decref(code->solvers);
         g_free(code);
     }
 }

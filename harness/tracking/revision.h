@@ -5,10 +5,13 @@
 
 #include "generators/error.h"
 
+#include <jansson.h>
+
 typedef struct revision {
     char *commit; /* NULL for the working tree */
     char *folder;
-    char *worker; /* the knapbench that it builds, if it builds one */
+    char *worker;    /* the knapbench that it builds, if it builds one */
+    json_t *solvers; /* as in a project: where its own are */
 } revision;
 
 /* Without a commit, it has the working tree's files that git does not ignore. NULL on error. */

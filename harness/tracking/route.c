@@ -10,7 +10,8 @@ enum {
     /* For the commits among which a step's place is in doubt, if they are few. */
     DECIDING_RUNS = 3,
     MOST_IN_DOUBT = 6,
-    MOST_RUNS = 4, /* of one commit, whichever of its cells they are for */
+    MOST_STEPS_BACK = 20, /* to a commit at which a failing cell still ran */
+    MOST_RUNS = 4,        /* of one commit, whichever of its cells they are for */
     /* A creep's middle is filled in to about this many commits, in case it hides steps. */
     CREEP_PARTS = 8
 };
@@ -90,8 +91,15 @@ void route_recall(route *way, const history *past, const json_t *here, const cha
         }
         stop *one = route_stop(way, at);
         size_t reference = run->how.reference ? index_of(way, run->how.reference) : SIZE_MAX;
-        one->is_tracked_anywhere |= reference != SIZE_MAX;
-        if (!g_hash_table_contains(alike, run->on) || !g_str_equal(run->plan, digest)) {
+        if (reference != SIZE_MAX && run->timed_cells > one->timed_cells) {
+            one->timed_cells = run->timed_cells;
+            one->plan = run->plan;
+        }
+        /* If neither side ran, the fault may have been the machine's. */
+        bool says_nothing = reference != SIZE_MAX &&
+                            run->timed_cells + route_stop(way, reference)->timed_cells == 0;
+        if (says_nothing || !g_hash_table_contains(alike, run->on) ||
+            !g_str_equal(run->plan, digest)) {
             continue;
         }
         one->is_unbuilt |= run->how.unbuilt != NULL;
@@ -106,8 +114,15 @@ void route_recall(route *way, const history *past, const json_t *here, const cha
 
 void route_skip_tracked(route *way) {
     way->first = way->last;
-    while (way->first > 0 && !route_stop(way, way->first)->is_tracked_anywhere) {
+    while (way->first > 0 && route_stop(way, way->first)->timed_cells == 0) {
         way->first--;
+    }
+    for (size_t newest = way->first, at = newest; at-- > 0 && newest - at <= MOST_STEPS_BACK;) {
+        const stop *best = route_stop(way, way->first);
+        if (route_stop(way, at)->plan == best->plan &&
+            route_stop(way, at)->timed_cells > best->timed_cells) {
+            way->first = at;
+        }
     }
     way->start = way->first;
 }

@@ -11,7 +11,8 @@ typedef struct stop {
     size_t reference; /* of the former */
     bool replaces_reference;
     bool is_unbuilt;
-    bool is_tracked_anywhere;
+    size_t timed_cells; /* the most in any tracked run, wherever it was made */
+    const char *plan;   /* that run's */
 } stop;
 
 typedef struct route {
@@ -31,7 +32,8 @@ bool stop_is_measured(const stop *one);
 
 /* Takes in the runs with this plan's digest whose context is like `here`. */
 void route_recall(route *way, const history *past, const json_t *here, const char *digest);
-/* Starts it at the last commit that was tracked, if any was. */
+/* Starts it at the last commit that was tracked, or before those at which cells failed: these
+ * cannot be a reference. */
 void route_skip_tracked(route *way);
 /* Neighbouring shards share a commit, which joins their chains. */
 void route_take_shard(route *way, size_t shard, size_t shards);

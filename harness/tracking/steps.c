@@ -47,20 +47,32 @@ static const strand_point *point_of(const fit *fitted, size_t index) {
     return fitted->points->pdata[index];
 }
 
+static bool has_wrong_answer(const strand_point *point) {
+    return outcome_is_wrong((outcome)point->last->signals[SIGNAL_STATUS]);
+}
+
+/* With this added, a signal's leeway is about the same share of every figure. */
+static double offset_of(cell_signal signal) {
+    leeway allowed = signal_usual_leeway(signal);
+    return fmax(allowed.floor / allowed.share, 1);
+}
+
+static int64_t figure_of(cell_signal signal, double level) {
+    return llrint(fmax(exp(level) - offset_of(signal), 0));
+}
+
 static fit fit_start(const strand *along, bool of_wrong_answers) {
     fit fitted = {.points = g_ptr_array_new(),
                   .series = g_array_new(false, false, sizeof(series_point))};
     FOR_EACH_VALUE(const strand_point, point, along->points) {
-        if (outcome_is_wrong((outcome)point->last->signals[SIGNAL_STATUS]) != of_wrong_answers) {
+        if (has_wrong_answer(point) != of_wrong_answers) {
             continue;
         }
         series_point each = {(double)point->last->run->commit->distance, point->log_time,
                              point->variance};
         if (along->signal != SIGNAL_TIME) {
-            leeway allowed = signal_usual_leeway(along->signal);
-            each.value = (double)point->figure;
-            each.variance = pow(
-                fmax(fmax(allowed.share * each.value, allowed.floor), 1) / DEVIATIONS_IN_LEEWAY, 2);
+            each.value = log((double)MAX(point->figure, 0) + offset_of(along->signal));
+            each.variance = pow(signal_usual_leeway(along->signal).share / DEVIATIONS_IN_LEEWAY, 2);
         }
         g_ptr_array_add(fitted.points, (void *)point);
         g_array_append_val(fitted.series, each);
@@ -171,8 +183,9 @@ static bool outweighs_anchors(const fit *fitted, const level_change *change) {
 
 static bool is_large(const strand *along, const fit *fitted, const level_change *change) {
     if (along->signal != SIGNAL_TIME) {
-        return !leeway_covers(signal_usual_leeway(along->signal), llrint(change->before),
-                              llrint(change->after));
+        return !leeway_covers(signal_usual_leeway(along->signal),
+                              figure_of(along->signal, change->before),
+                              figure_of(along->signal, change->after));
     }
     return along->is_paired ? fabs(change->after - change->before) >= fitted->rules.least_size &&
                                   outweighs_anchors(fitted, change)
@@ -209,7 +222,7 @@ static void find_in_measures(trend_step kind, const strand *along, bool of_wrong
     bool is_time = along->signal == SIGNAL_TIME;
     double usual = along->is_paired ? PAIRED_THRESHOLD : DEFAULT_THRESHOLD;
     fitted.rules.least_size = is_time ? log1p(rules.threshold > 0 ? rules.threshold : usual)
-                                      : DEVIATIONS_IN_LEEWAY * sqrt(series_of(&fitted)->variance);
+                                      : log1p(signal_usual_leeway(along->signal).share) / 2;
     double freedom = is_time ? 0 : KNOWN_VARIANCE;
     FOR_EACH(const strand_point, point, fitted.points) {
         freedom += point->freedom;
@@ -219,6 +232,8 @@ static void find_in_measures(trend_step kind, const strand *along, bool of_wrong
     } else {
         fit_by_errors(&fitted, freedom, rules.suspects);
     }
+    const strand_point *newest =
+        &g_array_index(along->points, strand_point, along->points->len - 1);
     FOR_EACH_VALUE(const level_change, change, fitted.changes) {
         trend_step found = kind;
         found.last_before = *point_of(&fitted, change->last_before);
@@ -227,12 +242,16 @@ static void find_in_measures(trend_step kind, const strand *along, bool of_wrong
         found.is_sure_before = is_sure(&fitted, change, change->last_before, -1);
         found.is_sure_after = is_sure(&fitted, change, change->first_after, 1);
         found.standing = standing_of(&fitted, change);
+        /* Once the answers are right again, their own trend has what is left of it. */
+        if (of_wrong_answers && !has_wrong_answer(newest) && found.standing == STANDING_OPEN) {
+            found.standing = STANDING_UNDONE;
+        }
         if (is_time) {
             found.seconds_before = exp(change->before);
             found.seconds_after = exp(change->after);
         } else {
-            found.before = MAX(llrint(change->before), 0);
-            found.after = MAX(llrint(change->after), 0);
+            found.before = figure_of(along->signal, change->before);
+            found.after = figure_of(along->signal, change->after);
         }
         g_array_append_vals(steps, &found, is_large(along, &fitted, change));
     }

@@ -13,6 +13,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 /* A cell gets rounds until the standard error of its ratio is this, or the time is up. */
 #define WANTED_ERROR 0.002
@@ -36,6 +37,7 @@ typedef struct tracker {
     GHashTable *failures;
     size_t done, planned; /* for the progress */
     double started;
+    bool has_timed;
 } tracker;
 
 static void tracker_clear(tracker *self) {
@@ -45,6 +47,14 @@ static void tracker_clear(tracker *self) {
     g_hash_table_unref(self->failures);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(tracker, tracker_clear)
+
+/* Where a tool says what went wrong. */
+static const char *last_line(const char *message) {
+    g_autofree char *text = g_strstrip(g_strdup(message ? message : ""));
+    const char *line_break = strrchr(text, '\n');
+    g_autofree char *shown = printable(line_break ? line_break + 1 : text);
+    return intern(shown);
+}
 
 static void print_progress(const tracker *self, place where, const char *news) {
     double spent = monotonic_seconds() - self->started;
@@ -87,13 +97,13 @@ static bool check_solvers(const plan *work, GError **error) {
 /* Leaves `code` NULL, which is no error, if the commit does not build. */
 static bool build(tracker *self, size_t at, revision **code, plan **work, GError **error) {
     stop *one = route_stop(self->way, at);
-    g_autoptr(revision) made = revision_check_out(self->owner->root, one->commit, error);
     g_autoptr(GError) fault = NULL;
-    bool is_built = made && project_build(self->owner, made, &fault) &&
-                    (*work = plan_for(self, made, &fault)) && check_solvers(*work, &fault);
+    g_autoptr(revision) made = project_build(self->owner, one->commit, self->options->suite,
+                                             self->options->plan, work, &fault);
     if (!made || interrupts_pending()) {
-        return made && fail(error, "interrupted");
+        return fail(error, "%s", made ? "interrupted" : fault->message);
     }
+    bool is_built = *work && check_solvers(*work, &fault);
     if (is_built) {
         *code = g_steal_pointer(&made);
         return true;
@@ -103,7 +113,8 @@ static bool build(tracker *self, size_t at, revision **code, plan **work, GError
         g_hash_table_insert(self->failures, (char *)one->commit, (char *)intern(fault->message));
     }
     self->done++;
-    print_progress(self, place_of_commit(one->commit, self->owner->root), "does not build");
+    print_progress(self, place_of_commit(one->commit, self->owner->root),
+                   interned("does not build: %s", last_line(fault->message)));
     return true;
 }
 
@@ -132,8 +143,10 @@ static const char *summarise(const plan *old, const plan *new, const char *refer
         double change = expm1(time_change_paired(old->records->pdata[i], after).estimate);
         least = fmin(least, change);
         most = fmax(most, change);
-        fault = after->status == OUTCOME_OK ? fault
-                                            : interned(", some %s", outcome_name(after->status));
+        fault = after->status == OUTCOME_OK
+                    ? fault
+                    : interned(", some %s%s%s", outcome_name(after->status),
+                               after->message ? ": " : "", last_line(after->message));
     }
     return interned("%s against %s%s", format_range(UNIT_CHANGE, least, most).text,
                     short_commit(reference), fault);
@@ -182,6 +195,9 @@ static bool measure_pair(tracker *self, errand task, size_t against, const revis
     one->runs_against_earlier += against != at;
     one->reference = against != at ? against : one->reference;
     one->replaces_reference |= how.replaces_reference;
+    FOR_EACH(const record, result, new->records) {
+        self->has_timed |= is_timed(result);
+    }
     self->done++;
     print_progress(self, where, summarise(old, new, how.reference));
     return file != NULL;
@@ -267,7 +283,11 @@ static bool measure_samples(tracker *self, GError **error) {
                         short_commit(route_stop(way, at)->commit), why);
         }
     }
-    return store_failures(self, error);
+    for (size_t at = way->first; at <= way->last; at++) {
+        self->has_timed |= route_stop(way, at)->timed_cells > 0;
+    }
+    return store_failures(self, error) &&
+           (self->has_timed || fail(error, "no solver gave an answer at any commit of the range"));
 }
 
 static bool narrow_down(tracker *self, size_t lowest, GError **error) {
@@ -318,13 +338,13 @@ bool track(const project *owner, const track_options *options, GError **error) {
         return false;
     }
     bool has_news = options->range || self.way->first < self.way->last ||
-                    !route_stop(self.way, self.way->last)->is_tracked_anywhere;
+                    route_stop(self.way, self.way->last)->timed_cells == 0;
     bool finished = (!has_news || measure_samples(&self, error)) &&
                     narrow_down(&self, options->range ? self.way->first : 0, error);
     if (finished && self.done == 0) {
         fputs("There was nothing new to measure.\n", stderr);
     }
-    if (!finished && has_measured(self.way)) {
+    if (!finished && self.has_timed) {
         g_autoptr(GError) cause = g_steal_pointer(error);
         fail(error, "%s. What has finished is kept in %s; the same command resumes", cause->message,
              options->store);

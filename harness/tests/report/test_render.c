@@ -104,7 +104,9 @@ static void csv_keeps_numbers_unrounded_and_apart_from_words(void **state G_GNUC
 static void every_format_keeps_a_mark(void **state G_GNUC_UNUSED) {
     assert_written(TABLE_MARKDOWN, "| 模型 | 1.23 ms \\[1, 2\\] (wrong) |");
     assert_written(TABLE_LATEX, "1.23~ms\\\\ {[}1, 2{]}\\\\ (wrong)\\strut} &");
-    assert_written(TABLE_HTML, "bad\">1.23 ms <small>[1, 2]</small> <small>(wrong)</small></td>");
+    assert_written(
+        TABLE_HTML,
+        "bad\" data-heading=\"Time\">1.23 ms <small>[1, 2]</small> <small>(wrong)</small></td>");
 }
 
 int main(void) {

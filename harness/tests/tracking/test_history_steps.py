@@ -162,3 +162,20 @@ def test_strict_fails_only_on_what_is_neither_undone_nor_accepted(store, knapben
         standings(entry | other, status=1)
     assert '"reason"' in standings({"commit": "v1"}, status=2)
     knapbench("history", "--store", store.folder)
+
+
+@pytest.mark.parametrize(("commit", "status"), [(14, 1), (29, 0), (30, 0)])
+def test_what_a_creep_adds_after_it_was_accepted_is_open(
+    store, knapbench, tmp_path, commit, status
+):
+    levels = [1.01 ** min(max(i - 10, 0), 20) for i in range(40)]
+    add_paired(store, [levels], lambda i: 0, random.Random(9), error=0.001)
+    entry = {"commit": store.hash(commit), "reason": "r"}
+    (tmp_path / "knapbench.json").write_text(json.dumps({"accepted": [entry]}))
+    knapbench("history", "--store", store.folder, "--strict", status=status, cwd=tmp_path)
+
+
+def test_memory_that_falls_only_part_of_the_way_back_stays_open(store):
+    for i in range(16):
+        store.add(i, [cell("dp/a", [[100]], peak_rss=[1000, 20, 400, 200][i // 4] << 20)])
+    assert [step["standing"] for step in store.read()["steps"]] == [None, "open", None]

@@ -172,6 +172,64 @@ def test_a_force_push_starts_from_the_last_commit_that_is_left(project):
     project.run("history", "--strict")
 
 
+def test_a_regression_stands_as_it_does_at_head(project):
+    project.commit(100, 100, 120, 120)
+    git(project.folder, "checkout", "-qb", "mend")
+    project.commit(100, 100)
+    project.run("track")
+    (project.folder / "below").mkdir()
+    for commit, status in [(5, 0), (3, 1), (1, 0)]:
+        git(project.folder, "checkout", "-q", project.hashes[commit])
+        project.knapbench("history", "--strict", status=status, cwd=project.folder / "below")
+
+
+def test_a_commit_that_crashed_is_no_reference_on_the_next_machine(project):
+    project.commit(100, 100)
+    project.commit(100, saved="nonsense")
+    project.run("track")
+    project.commit(150, 150)
+    project.run("track", env={"MACHINE": "B"})
+    assert ("seconds", 1, 3) in project.steps()
+
+
+def test_commits_from_before_a_move_are_built_as_their_own_file_says(project):
+    project.commit(100, 100)
+    project.run("track")
+    project.describe(build="mkdir moved && cp new moved/solver", solvers={"dp": "sh moved/solver"})
+    project.write("new", SOLVER.replace("TIME", "150").replace("SAVED", "[1]"))
+    project.commit(None)
+    project.run("track")
+    assert project.steps() == [("seconds", 1, 2)]
+    assert "its own is used" in project.run("ab", "HEAD^", "HEAD", status=1).stderr
+
+
+def test_what_was_not_measured_is_named_and_not_taken_for_done(project):
+    project.commit(100, 100, 150, 150)
+    project.describe(solvers={"dp": "sh slover"})
+    assert "slover" in project.run("track", status=2).stderr
+    project.describe()
+    assert project.run("track", "HEAD~3..HEAD~2") and project.measured() >= {0, 1}
+    assert "No times were compared" in project.run("track", "HEAD^!").stderr
+    assert "No times were compared" not in project.run("track", "HEAD~2..HEAD^").stderr
+    assert project.steps() == [("seconds", 1, 2)]
+    project.commit(100, 100, None)
+    project.run("track")
+    assert "does not build" in project.run("history", "--strict", status=1).stderr
+
+
+def test_a_commit_of_a_merged_branch_can_be_accepted(project):
+    project.commit(100, 100)
+    git(project.folder, "checkout", "-qb", "topic")
+    project.commit(120)
+    git(project.folder, "checkout", "-q", "main")
+    git(project.folder, "merge", "-q", "--no-ff", "-m", "merge", "topic")
+    project.run("track")
+    project.describe(accepted=[{"commit": project.hashes[1][:6], "reason": "r"}])
+    assert "no regression" in project.run("history", "--strict", status=1).stderr
+    project.describe(accepted=[{"commit": project.hashes[2][:6], "reason": "r"}])
+    assert "accepted: r" in project.run("history", "--strict").stdout
+
+
 def test_a_shallow_clone_with_a_submodule(project, tmp_path):
     inner = Project(project.knapbench, tmp_path / "inner")
     inner.commit(100, 120)
@@ -212,8 +270,8 @@ def test_a_shallow_clone_with_a_submodule(project, tmp_path):
     ],
 )
 def test_a_mistake_is_named_and_stores_nothing(project, keys, arguments, message):
-    project.commit(100, 100)
     project.describe(**keys)
+    project.commit(100, 100)
     assert message in project.run("track", *arguments, status=2).stderr
     assert not list(project.folder.glob("results/history/*"))
 
