@@ -1,7 +1,8 @@
-/* A table solver for a made-up project. It does a share EXTRA of its work a second time. */
+/* A table solver for a made-up project. EXTRA is a share of needless work. */
 #include <jansson.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 #ifndef EXTRA
@@ -17,12 +18,16 @@ static double now(void) {
     return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
 }
 
-static __attribute__((noinline)) void fill(long *row, const long *above, long cells, long weight,
+/* Returns the number of cells that it compared. */
+static __attribute__((noinline)) long fill(long *row, const long *above, long width, long weight,
                                            long value) {
-    for (long room = 0; room < cells; room++) {
-        long taken = room >= weight ? above[room - weight] + value : 0;
+    weight = weight < width ? weight : width;
+    memcpy(row, above, weight * sizeof *row);
+    for (long room = weight; room < width; room++) {
+        long taken = above[room - weight] + value;
         row[room] = taken > above[room] ? taken : above[room];
     }
+    return width - weight;
 }
 
 static long number_at(const json_t *problem, const char *key, long index) {
@@ -34,10 +39,13 @@ static json_t *solve(const json_t *problem, long *table) {
     long items = (long)json_array_size(json_object_get(problem, "weights"));
     long room = json_integer_value(json_object_get(problem, "capacity"));
     long width = room + 1;
-    long left = (long)((1 + extra) * (double)(items * width));
-    for (long item = 0; left > 0; item = (item + 1) % items, left -= width) {
-        fill(table + (item + 1) * width, table + item * width, left < width ? left : width,
-             number_at(problem, "weights", item), number_at(problem, "values", item));
+    long cells = 0;
+    for (long item = 0; item < items; item++) {
+        cells += fill(table + (item + 1) * width, table + item * width, width,
+                      number_at(problem, "weights", item), number_at(problem, "values", item));
+    }
+    for (long left = (long)(extra * (double)cells); left > 0;) {
+        left -= fill(table + (items + 1) * width, table, left < width ? left : width, 0, 1);
     }
     json_t *saved = json_array();
     for (long item = items; item-- > 0;) {
@@ -57,7 +65,7 @@ int main(void) {
             json_decref(problem);
             problem = json_incref(request);
             free(table);
-            table = calloc(json_array_size(json_object_get(problem, "weights")) + 1,
+            table = calloc(json_array_size(json_object_get(problem, "weights")) + 2,
                            sizeof *table *
                                (json_integer_value(json_object_get(problem, "capacity")) + 1));
         }
