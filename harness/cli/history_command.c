@@ -104,8 +104,8 @@ static bool write_page(const char *folder, const history *past, GError **error) 
                                         interned("%s commits and %s cells, measured by knapbench",
                                                  format_count(past->tree->commits->len).text,
                                                  format_count(past->trends->len).text));
-    history_describe(document, past);
-    return page_write(document, "history", error) && printf("%s/history.html\n", folder) > 0;
+    return history_describe(document, past, error) && page_write(document, "history", error) &&
+           printf("%s/history.html\n", folder) > 0;
 }
 
 static exit_status show(const request *asked, const project *owner) {

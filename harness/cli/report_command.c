@@ -56,15 +56,6 @@ static void print_summary(const arguments *given, const tidy *store, const GArra
     fflush(stdout);
 }
 
-static bool add_history(page *document, const char *store, GError **error) {
-    g_autoptr(project) owner = store_check(store, error) ? project_read(NULL, error) : NULL;
-    g_autoptr(history) past = owner ? history_read(store, owner, (step_rules){0}, error) : NULL;
-    if (past) {
-        history_describe(document, past);
-    }
-    return past != NULL;
-}
-
 static bool report(const arguments *given, GError **error) {
     print_size usual;
     g_autoptr(GPtrArray) views = g_ptr_array_new_with_free_func((GDestroyNotify)view_free);
@@ -97,7 +88,7 @@ static bool report(const arguments *given, GError **error) {
                     g_strerror(errno));
     }
     g_autoptr(page) document = report_page(store, drawings, folder, !given->views);
-    if ((given->history && !add_history(document, given->history, error)) ||
+    if ((given->history && !history_describe_store(document, given->history, error)) ||
         !page_write(document, "report", error)) {
         return false;
     }

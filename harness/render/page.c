@@ -3,11 +3,9 @@
 #include "harness/base/build.h"
 #include "harness/base/escape.h"
 #include "harness/base/files.h"
-#include "harness/base/intern.h"
 
 enum {
-    MOST_ROWS_UNFOLDED = 60,
-    SCRIPT_DIGITS = 5
+    MOST_ROWS_UNFOLDED = 60
 };
 
 struct page {
@@ -25,14 +23,6 @@ static void append_text(GString *out, const char *open, const char *text, const 
     g_string_append(out, close);
 }
 
-/* One of plots/, between two tags. */
-static void append_shipped(page *document, GString *out, const char *tag, const char *name) {
-    g_autofree char *path = data_path(interned("plots/%s", name));
-    g_autofree char *text = NULL;
-    g_file_get_contents(path, &text, NULL, document->unwritten ? NULL : &document->unwritten);
-    g_string_append_printf(out, "<%s>\n%s</%s>\n", tag, text ? text : "", tag);
-}
-
 page *page_new(const char *folder, const char *title, const char *subtitle) {
     page *document = g_new(page, 1);
     *document = (page){
@@ -45,9 +35,12 @@ page *page_new(const char *folder, const char *title, const char *subtitle) {
             "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"),
         .body = g_string_new(NULL),
     };
+    g_autofree char *path = data_path("plots/page.css");
+    g_autofree char *stylesheet = NULL;
+    g_file_get_contents(path, &stylesheet, NULL, &document->unwritten);
     append_text(document->head, "<title>", title, "</title>\n");
-    append_shipped(document, document->head, "style", "page.css");
-    g_string_append(document->head, "</head>\n<body>\n");
+    g_string_append_printf(document->head, "<style>\n%s</style>\n</head>\n<body>\n",
+                           stylesheet ? stylesheet : "");
     append_text(document->head, "<h1>", title, "</h1>\n");
     append_text(document->head, "<p class=\"subtitle\">", subtitle, "</p>\n<nav>\n");
     return document;
@@ -79,6 +72,10 @@ void page_section(page *document, const char *title, bool is_folded) {
     append_text(document->head, ">", title, "</a>\n");
     g_string_append_printf(document->body, "<h2 id=\"section-%d\"", number);
     append_text(document->body, ">", title, "</h2>\n");
+}
+
+void page_markup(page *document, const char *html) {
+    g_string_append(document->body, html);
 }
 
 void page_paragraph(page *document, const char *text) {
@@ -154,23 +151,6 @@ void page_listing(page *document, const char *name, const char *title, const cha
     g_string_append(document->body, "</pre>\n");
     append_file_names(document->body, "findings", name, "py");
     g_string_append(document->body, "</details>\n");
-}
-
-void page_space(page *document, const char *id) {
-    append_text(document->body, "<div id=\"", id,
-                "\"><noscript>This part needs JavaScript.</noscript></div>\n");
-}
-
-void page_script(page *document, const char *name, const json_t *data) {
-    g_autofree char *text = json_dumps(data, JSON_COMPACT | JSON_REAL_PRECISION(SCRIPT_DIGITS));
-    /* So that no text in it can end the element. */
-    g_auto(GStrv) pieces = g_strsplit(text, "<", 0);
-    g_autofree char *safe = g_strjoinv("\\u003c", pieces);
-    g_string_append_printf(document->body,
-                           "<script type=\"application/json\" id=\"%s-data\">%s</script>\n", name,
-                           safe);
-    append_shipped(document, document->body, "style", interned("%s.css", name));
-    append_shipped(document, document->body, "script", interned("%s.js", name));
 }
 
 bool page_write(page *document, const char *name, GError **error) {

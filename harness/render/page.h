@@ -5,8 +5,6 @@
 #include "figure.h"
 #include "table.h"
 
-#include <jansson.h>
-
 typedef struct page page;
 
 page *page_new(const char *folder, const char *title, const char *subtitle);
@@ -15,6 +13,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(page, page_free)
 
 /* A heading, listed at the top of the page unless it is folded. */
 void page_section(page *document, const char *title, bool is_folded);
+void page_markup(page *document, const char *html); /* the one that is not escaped */
 void page_paragraph(page *document, const char *text);
 /* A paragraph that must not be missed. */
 void page_warning(page *document, const char *text);
@@ -23,8 +22,7 @@ typedef enum table_showing {
     SHOW_OPEN, /* unless it is long */
     SHOW_FOLDED,
     SHOW_FILES, /* only their names: the page says the same in another form */
-    SHOW_CSV,   /* nothing; it replaces the CSV of a table of the same name */
-    SHOW_WHOLE  /* however long */
+    SHOW_CSV    /* nothing; it replaces the CSV of a table of the same name */
 } table_showing;
 
 /* These leave out a table or a figure that is empty. */
@@ -32,11 +30,6 @@ void page_table(page *document, const table *sheet, table_showing how);
 void page_figure(page *document, const figure *plot, const char *caption);
 /* Folded code, which is also written to findings/NAME.py. */
 void page_listing(page *document, const char *name, const char *title, const char *code);
-
-/* An empty element with this id, for a script to fill. */
-void page_space(page *document, const char *id);
-/* Runs plots/NAME.js, with plots/NAME.css. It finds `data` in the element NAME-data. */
-void page_script(page *document, const char *name, const json_t *data);
 
 /* Writes FOLDER/NAME.html. If only gnuplot failed, it is written before the error is returned. */
 bool page_write(page *document, const char *name, GError **error);

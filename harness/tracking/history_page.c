@@ -1,11 +1,14 @@
 #include "history_page.h"
 
+#include "harness/base/build.h"
 #include "history_text.h"
 
 #include <math.h>
 
 /* Of a 95% interval, in standard errors. */
 #define NORMAL_MARGIN 1.96
+#define FIGURE_DIGITS 5
+#define NO_SCRIPT "<noscript>This part needs JavaScript.</noscript>"
 
 static json_int_t distance_of(const strand_point *point) {
     return point->last->run->commit->distance;
@@ -109,7 +112,28 @@ static json_t *page_data(const history *past) {
                      cells);
 }
 
-void history_describe(page *document, const history *past) {
+static bool add_shipped(page *document, const char *tag, const char *name, GError **error) {
+    g_autofree char *path = data_path(name);
+    g_autofree char *text = NULL;
+    if (!g_file_get_contents(path, &text, NULL, error)) {
+        return false;
+    }
+    page_markup(document, interned("<%s>\n%s</%s>\n", tag, text, tag));
+    return true;
+}
+
+static void add_data(page *document, const history *past) {
+    json_auto_t *data = page_data(past);
+    g_autofree char *text = json_dumps(data, JSON_COMPACT | JSON_REAL_PRECISION(FIGURE_DIGITS));
+    /* So that no text in it can end the element. */
+    g_auto(GStrv) pieces = g_strsplit(text, "<", 0);
+    g_autofree char *safe = g_strjoinv("\\u003c", pieces);
+    page_markup(document, "<script type=\"application/json\" id=\"history-data\">");
+    page_markup(document, safe);
+    page_markup(document, "</script>\n");
+}
+
+bool history_describe(page *document, const history *past, GError **error) {
     page_section(document, "Open regressions", false);
     g_autoptr(GPtrArray) warnings = history_warnings(past);
     FOR_EACH(const char, warning, warnings) {
@@ -118,19 +142,29 @@ void history_describe(page *document, const history *past) {
     g_autoptr(table) open = history_open_table(past);
     if (table_rows(open) == 0) {
         page_paragraph(document, "None. A regression is open until it is undone or accepted.");
+    } else {
+        g_autofree char *rows = table_write(open, TABLE_HTML); /* never folded, however many */
+        page_markup(document, rows);
     }
-    page_table(document, open, SHOW_WHOLE);
+    page_table(document, open, SHOW_FILES);
     g_autoptr(table) steps = history_step_table(past);
     page_table(document, steps, SHOW_FOLDED);
     g_autoptr(table) environments = history_environment_table(past);
     page_table(document, environments, SHOW_FOLDED);
 
     page_section(document, "Overview", false);
-    page_space(document, "overview");
+    page_markup(document, "<div id=\"overview\">" NO_SCRIPT "</div>\n");
     page_section(document, "Trends", false);
-    page_space(document, "trends");
-    json_auto_t *data = page_data(past);
-    page_script(document, "history", data);
+    page_markup(document, "<div id=\"trends\">" NO_SCRIPT "</div>\n");
     g_autoptr(table) runs = history_run_table(past);
     page_table(document, runs, SHOW_FILES);
+    add_data(document, past);
+    return add_shipped(document, "style", "plots/history.css", error) &&
+           add_shipped(document, "script", "plots/history.js", error);
+}
+
+bool history_describe_store(page *document, const char *store, GError **error) {
+    g_autoptr(project) owner = store_check(store, error) ? project_read(NULL, error) : NULL;
+    g_autoptr(history) past = owner ? history_read(store, owner, (step_rules){0}, error) : NULL;
+    return past && history_describe(document, past, error);
 }

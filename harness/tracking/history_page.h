@@ -4,4 +4,6 @@
 #include "harness/render/page.h"
 #include "history.h"
 
-void history_describe(page *document, const history *past);
+bool history_describe(page *document, const history *past, GError **error);
+/* With the usual rules, for the project here. */
+bool history_describe_store(page *document, const char *store, GError **error);

@@ -96,3 +96,10 @@ def test_it_fits_a_phone(browser, site):
     page = browser(site[0], 375)
     open_chart(page, 1)
     assert page.execute_script("return document.documentElement.scrollWidth") <= 375
+
+
+def test_a_report_takes_the_same_trends(knapbench, browser, site, tmp_path):
+    run = site[1].folder / "0.json"
+    knapbench("report", run, "--history", site[1].folder, "--out", tmp_path, cwd=tmp_path)
+    page = browser(tmp_path / "report.html", 1200)
+    assert open_chart(page, 2).is_displayed() and page.get_log("browser") == []
