@@ -16,10 +16,18 @@ def pytest_configure(config):
     config.addinivalue_line("markers", "unsanitized: needs jemalloc or Valgrind, or is too long")
 
 
-def pytest_collection_modifyitems(items):
+def pytest_collection_modifyitems(session, items):
     """A sanitizer brings its own allocator, and Valgrind cannot run it."""
-    if b"__asan_init" in Path(PROGRAM).read_bytes():
+    if items and b"__asan_init" in Path(PROGRAM).read_bytes():
         items[:] = [item for item in items if not item.get_closest_marker("unsanitized")]
+        session.has_none_to_sanitize = not items
+
+
+def pytest_sessionfinish(session, exitstatus):
+    if exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED and getattr(
+        session, "has_none_to_sanitize", False
+    ):
+        session.exitstatus = pytest.ExitCode.OK
 
 
 @pytest.fixture(scope="session")

@@ -99,6 +99,7 @@ def test_it_finds_the_changes_and_leaves_the_working_tree_alone(project, tmp_pat
     assert "nothing new" in project.run("track").stderr
 
 
+@pytest.mark.unsanitized
 def test_a_long_range_is_sampled_and_narrowed(project):
     project.commit(*[100] * 23, None, *[110] * 18, *[90] * 19)
     project.run("track", f"{project.hashes[0]}..HEAD", "--samples", 6)
@@ -106,6 +107,7 @@ def test_a_long_range_is_sampled_and_narrowed(project):
     assert len(project.measured()) < 18
 
 
+@pytest.mark.unsanitized
 def test_each_job_does_what_is_new_and_the_chain_holds_across_machines(project):
     project.commit(100, 100)
     for machine, times in zip("ABBA", [[100], [100, 105], [105], [400, 400, 440]], strict=True):
@@ -135,6 +137,7 @@ def test_shards_join_where_they_meet_even_if_that_commit_does_not_build(project)
     assert project.steps() == [("seconds", 2, 4)]
 
 
+@pytest.mark.unsanitized
 def test_it_resumes_after_an_interrupt_and_blames_no_commit_for_it(project, tmp_path):
     project.commit(100, 100, 100, 100)
     stall = tmp_path / "stall"
@@ -149,6 +152,7 @@ def test_it_resumes_after_an_interrupt_and_blames_no_commit_for_it(project, tmp_
     assert project.measured() == {0, 1, 2, 3} and len(project.history()["runs"]) == 4
 
 
+@pytest.mark.unsanitized
 def test_a_solver_that_is_added_later_gets_its_own_reference(project):
     project.commit(100, 100)
     project.write("run", "#!/bin/sh\nexec sh solver")
@@ -161,6 +165,7 @@ def test_a_solver_that_is_added_later_gets_its_own_reference(project):
     assert "does not build the solver late" in project.run("ab", status=125).stderr
 
 
+@pytest.mark.unsanitized
 def test_a_force_push_starts_from_the_last_commit_that_is_left(project):
     project.commit(100, 100, 100, 150, 150)
     project.run("track")
@@ -172,6 +177,7 @@ def test_a_force_push_starts_from_the_last_commit_that_is_left(project):
     project.run("history", "--strict")
 
 
+@pytest.mark.unsanitized
 def test_a_regression_stands_as_it_does_at_head(project):
     project.commit(100, 100, 120, 120)
     git(project.folder, "checkout", "-qb", "mend")
@@ -183,6 +189,7 @@ def test_a_regression_stands_as_it_does_at_head(project):
         project.knapbench("history", "--strict", status=status, cwd=project.folder / "below")
 
 
+@pytest.mark.unsanitized
 def test_a_commit_that_crashed_is_no_reference_on_the_next_machine(project):
     project.commit(100, 100)
     project.commit(100, saved="nonsense")
@@ -203,6 +210,7 @@ def test_commits_from_before_a_move_are_built_as_their_own_file_says(project):
     assert "its own is used" in project.run("ab", "HEAD^", "HEAD", status=1).stderr
 
 
+@pytest.mark.unsanitized
 def test_what_was_not_measured_is_named_and_not_taken_for_done(project):
     project.commit(100, 100, 150, 150)
     project.describe(solvers={"dp": "sh slover"})
@@ -230,6 +238,7 @@ def test_a_commit_of_a_merged_branch_can_be_accepted(project):
     assert "accepted: r" in project.run("history", "--strict").stdout
 
 
+@pytest.mark.unsanitized
 def test_a_shallow_clone_with_a_submodule(project, tmp_path):
     inner = Project(project.knapbench, tmp_path / "inner")
     inner.commit(100, 120)
