@@ -166,7 +166,7 @@ copy_pytorch() {
     local source
     source=$("${KNAPBENCH_PYTHON:?name a Python with PyTorch}" -c \
         'import torch._functorch._activation_checkpointing.knapsack as k; print(k.__file__)')
-    sed "0,/for i in range(1, n + 1):/s//for i in [*range(1, n + 1), *range(1, 1 + int(n * $2))]:/" \
+    sed "0,/for i in range(1, n + 1):/s##for i in [*range(1, n + 1), *range(1, 1 + int(n * $2))]:#" \
         "$source" >"$folder/knapsack-$1.py"
     if cmp -s "$source" "$folder/knapsack-$1.py"; then
         echo "the fault no longer applies to $source" >&2

@@ -33,7 +33,7 @@ typedef struct reading {
 
 typedef struct entry {
     datum *keys[SPANS];  /* the `number` of a text is its rank */
-    size_t level[SPANS]; /* its place among the selection's levels */
+    size_t level[SPANS]; /* see levels.h */
     reading *readings;   /* of the values, then the extras */
     size_t position;     /* of its first row */
     int64_t count;       /* of its rows */
