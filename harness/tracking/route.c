@@ -7,9 +7,9 @@
 
 enum {
     CONFIRMING_RUNS = 2,
-    /* For the commits among which a step's place is in doubt, if they are few. */
+    /* Where a step's place is in doubt, for the commits this near the middle of its range. */
     DECIDING_RUNS = 3,
-    MOST_IN_DOUBT = 6,
+    DOUBT_REACH = 2,
     MOST_STEPS_BACK = 20, /* to a commit at which a failing cell still ran */
     MOST_RUNS = 4,        /* of one commit, whichever of its cells they are for */
     /* A creep's middle is filled in to about this many commits, in case it hides steps. */
@@ -216,10 +216,12 @@ static void want_rerun(const route *way, const trend_step *found, size_t at, int
 
 static void want_reruns(const route *way, const trend_step *found, size_t from, size_t to,
                         errand *errands) {
-    bool is_in_doubt =
-        found->signal == SIGNAL_TIME && !found->is_creep && to - from <= MOST_IN_DOUBT;
+    bool is_in_doubt = found->signal == SIGNAL_TIME && !found->is_creep;
+    size_t middle = (from + to) / 2;
     for (size_t at = from + 1; is_in_doubt && at < to; at++) {
-        want_rerun(way, found, at, DECIDING_RUNS, errands);
+        if (MAX(at, middle) - MIN(at, middle) <= DOUBT_REACH) {
+            want_rerun(way, found, at, DECIDING_RUNS, errands);
+        }
     }
     if (!found->is_sure_before && found->last_before.runs < CONFIRMING_RUNS) {
         want_rerun(way, found, from, MOST_RUNS, errands);

@@ -18,6 +18,7 @@
 /* A cell gets rounds until the standard error of its ratio is this, or the time is up. */
 #define WANTED_ERROR 0.002
 #define SECONDS_FOR_CELL 1.0
+#define SECONDS_FOR_RERUN 2.5 /* which decides, and so is worth more */
 /* Builds whose times differ by more than this no longer meet the same noise. */
 #define MOST_RATIO 3.0
 
@@ -173,8 +174,8 @@ static bool measure_pair(tracker *self, errand task, size_t against, const revis
         plan_keep_cells(new, task.cells);
     }
     size_t at = task.at;
-    double seconds =
-        self->options->seconds > 0 ? self->options->seconds : SECONDS_FOR_CELL * new->cells->len;
+    double usual = (task.cells ? SECONDS_FOR_RERUN : SECONDS_FOR_CELL) * new->cells->len;
+    double seconds = self->options->seconds > 0 ? self->options->seconds : usual;
     const side sides[] = {{old, self->reference->worker}, {new, code->worker}};
     if (!interleave(sides,
                     (interleaving){.wanted_error = WANTED_ERROR,
