@@ -8,10 +8,10 @@
 enum {
     CONFIRMING_RUNS = 2,
     /* Where a step's place is in doubt, for the commits this near the middle of its range. */
-    DECIDING_RUNS = 3,
+    DECIDING_RUNS = 5,
     DOUBT_REACH = 2,
     MOST_STEPS_BACK = 20, /* to a commit at which a failing cell still ran */
-    MOST_RUNS = 4,        /* of one commit, whichever of its cells they are for */
+    MOST_RUNS = 6,        /* of one commit, whichever of its cells they are for */
     /* A creep's middle is filled in to about this many commits, in case it hides steps. */
     CREEP_PARTS = 8
 };

@@ -13,6 +13,7 @@
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 /* No pair of builds is known to be closer than this. */
 #define LEAST_ERROR 0.001
+#define OUTVOTED_ERRORS 3
 
 static void strand_free(gpointer element) {
     g_array_unref(((strand *)element)->points);
@@ -122,14 +123,33 @@ static void add_unpaired(GPtrArray *strands, const GPtrArray *cells, cell_signal
     }
 }
 
+/* Of three or more runs, the one that the others contradict; else `count`. */
+static size_t outvoted_run(const past_cell *const *runs, size_t count, double usual_error) {
+    g_autoptr(GArray) changes = values_new();
+    for (size_t i = 0; i < count; i++) {
+        g_array_append_val(changes, runs[i]->change.estimate);
+    }
+    double median = values_median(VALUES(changes), count);
+    size_t farthest = count;
+    double most = OUTVOTED_ERRORS;
+    for (size_t i = 0; count >= 3 && i < count; i++) {
+        double errors =
+            fabs(runs[i]->change.estimate - median) / fmax(runs[i]->change.error, usual_error);
+        farthest = errors > most ? i : farthest;
+        most = fmax(most, errors);
+    }
+    return farthest;
+}
+
 /* A few rounds can agree by luck, so no run is taken to be sharper than the usual one. Runs that
  * disagree by more than their errors widen the result's (Birge's ratio). */
 static strand_point merge_pairs(const past_cell *const *runs, size_t count, double usual_error) {
-    strand_point point = {.last = runs[count - 1], .runs = (int)count};
+    size_t outvoted = outvoted_run(runs, count, usual_error);
+    strand_point point = {.last = runs[count - 1], .runs = (int)count - (outvoted < count)};
     double weights = 0;
     double squares = 0;
     for (size_t i = 0; i < count; i++) {
-        double weight = pow(fmax(runs[i]->change.error, usual_error), -2);
+        double weight = i == outvoted ? 0 : pow(fmax(runs[i]->change.error, usual_error), -2);
         weights += weight;
         point.log_time += weight * runs[i]->change.estimate;
         squares += weight * pow(runs[i]->change.estimate, 2);
@@ -137,7 +157,7 @@ static strand_point merge_pairs(const past_cell *const *runs, size_t count, doub
     }
     point.log_time /= weights;
     double disagreement = squares - weights * pow(point.log_time, 2);
-    point.variance = fmax(count > 1 ? disagreement / (double)(count - 1) : 1, 1) / weights;
+    point.variance = fmax(point.runs > 1 ? disagreement / (point.runs - 1) : 1, 1) / weights;
     return point;
 }
 

@@ -179,3 +179,12 @@ def test_memory_that_falls_only_part_of_the_way_back_stays_open(store):
     for i in range(16):
         store.add(i, [cell("dp/a", [[100]], peak_rss=[1000, 20, 400, 200][i // 4] << 20)])
     assert [step["standing"] for step in store.read()["steps"]] == [None, "open", None]
+
+
+def test_two_runs_of_a_commit_outvote_a_third(store):
+    levels = [1.02 if i >= 10 else 1 for i in range(20)]
+    add_paired(store, [levels], lambda i: 0, random.Random(10), error=0.003)
+    for name, ratio in [("again", 1), ("disturbed", 1.04)]:
+        (store.folder / "9.json").rename(store.folder / f"9-{name}.json")
+        store.add(9, [cell("dp/0", [[100]])], reference=0, ratios={"dp/0": ratio}, error=0.003)
+    assert store.steps() == [("dp/0", "seconds", 9, 10)]
