@@ -53,7 +53,7 @@ static void check_request(const request *asked) {
     }
 }
 
-static bool add_runs(const request *asked, GError **error) {
+static bool add_runs(const request *asked, const project *owner, GError **error) {
     for (int i = 0; i < asked->run_count; i++) {
         g_autoptr(results) run = results_read_own(asked->runs[i], error);
         if (!run) {
@@ -61,10 +61,10 @@ static bool add_runs(const request *asked, GError **error) {
         }
         bool fresh = false;
         place where;
-        g_autofree char *file =
-            results_check_finished(run, error) && filing_locate(run, asked->under, &where, error)
-                ? store_add(asked->store, run, where, &fresh, error)
-                : NULL;
+        g_autofree char *file = results_check_finished(run, error) &&
+                                        filing_locate(run, owner, asked->under, &where, error)
+                                    ? store_add(asked->store, run, where, &fresh, error)
+                                    : NULL;
         if (!file) {
             g_prefix_error(error, "%s: ", asked->runs[i]);
             return false;
@@ -167,7 +167,7 @@ static exit_status run(int argc, char **argv) {
     if (!is_action(&asked, "add")) {
         return show(&asked, owner);
     }
-    bool done = (asked.run_count > 0 ? add_runs : add_commit)(&asked, &error);
+    bool done = asked.run_count > 0 ? add_runs(&asked, owner, &error) : add_commit(&asked, &error);
     exit_status status = done ? EXIT_DONE : cli_report(error);
     interrupts_raise();
     return status;

@@ -2,7 +2,6 @@
 
 #include "harness/base/escape.h"
 #include "harness/base/tool.h"
-#include "project.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -41,14 +40,10 @@ void filing_note_source(plan *work) {
 }
 
 /* In a project with solvers of its own, the commit of knapbench itself says nothing. */
-static const char *measured_commit(const results *run, const char *repository, GError **error) {
-    g_autoptr(project) owner = project_read(repository, error);
-    if (!owner) {
-        return NULL;
-    }
+static const char *measured_commit(const results *run, const project *owner, GError **error) {
     const char *commit = results_text(run, NULL, SOURCE_KEY);
     g_autofree char *known =
-        owner->solvers ? git_resolve(repository, run->build.commit, NULL) : NULL;
+        owner->solvers ? git_resolve(owner->root, run->build.commit, NULL) : NULL;
     commit = commit ? commit : owner->solvers && !known ? "" : run->build.commit;
     if (!*commit || g_str_equal(commit, "unknown")) {
         fail(error,
@@ -63,13 +58,13 @@ static const char *measured_commit(const results *run, const char *repository, G
     return commit;
 }
 
-bool filing_locate(const results *run, filing under, place *where, GError **error) {
+bool filing_locate(const results *run, const project *owner, filing under, place *where,
+                   GError **error) {
     if (under.label) {
         *where = place_of_label(under.label);
         return true;
     }
-    const char *commit =
-        under.commit ? under.commit : measured_commit(run, under.repository, error);
+    const char *commit = under.commit ? under.commit : measured_commit(run, owner, error);
     if (!commit) {
         return false;
     }

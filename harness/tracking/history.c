@@ -4,8 +4,6 @@
 #include "conditions.h"
 #include "harness/records/timings.h"
 
-#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
-
 enum {
     /* A side line is judged against this many commits before its fork. */
     SHARED_COMMITS = 30

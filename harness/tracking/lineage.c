@@ -6,7 +6,6 @@
 
 #include <string.h>
 
-#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 #define UNSET SIZE_MAX
 
 static void free_commit(gpointer commit) {
@@ -66,11 +65,10 @@ static const char *ask_git(lineage *tree, const char *repository) {
     }
     g_auto(GStrv) words = g_strv_builder_end(command);
     g_auto(GStrv) lines = tool_lines(repository, (const char *const *)words);
-    g_autofree char *shallow =
-        TOOL_OUTPUT(repository, NULL, "git", "rev-parse", "--is-shallow-repository");
+    bool is_whole = repository_is_whole(repository);
     for (char **line = lines; *line; line++) {
         g_auto(GStrv) hashes = g_strsplit(*line, " ", 3);
-        if (hashes[1] || g_strcmp0(shallow, "false") == 0) {
+        if (hashes[1] || is_whole) {
             g_hash_table_insert(tree->first_parents, (char *)commit_key(hashes[0]),
                                 (char *)commit_key(hashes[1] ? hashes[1] : ""));
         }

@@ -15,6 +15,8 @@ typedef struct past_commit {
 } past_commit;
 
 #define MAIN_LINE 0
+/* For sorting by position or date. */
+#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
 typedef struct lineage {
     GPtrArray *commits;        /* by position, once they are linked */

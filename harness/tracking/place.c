@@ -62,14 +62,18 @@ place place_of_commit(const char *hash, const char *repository) {
         where.committed = g_ascii_strtoll(said[0], NULL, 10);
         where.subject = said[1] ? intern(said[1]) : "";
     }
-    g_autofree char *shallow =
-        TOOL_OUTPUT(repository, NULL, "git", "rev-parse", "--is-shallow-repository");
     g_autofree char *count =
-        g_strcmp0(shallow, "false") == 0
+        repository_is_whole(repository)
             ? TOOL_OUTPUT(repository, NULL, "git", "rev-list", "--count", hash, "--")
             : NULL;
     where.depth = count ? g_ascii_strtoll(count, NULL, 10) : 0;
     return where;
+}
+
+bool repository_is_whole(const char *repository) {
+    g_autofree char *shallow =
+        TOOL_OUTPUT(repository, NULL, "git", "rev-parse", "--is-shallow-repository");
+    return g_strcmp0(shallow, "false") == 0;
 }
 
 GHashTable *repository_tags(const char *repository) {

@@ -27,6 +27,8 @@ place place_of_commit(const char *hash, const char *repository);
 const char *commit_key(const char *commit);
 bool is_hash(const char *commit);
 
+/* It is one, and no shallow clone. */
+bool repository_is_whole(const char *repository);
 /* From each tagged commit's key to its tags' names, between spaces. */
 GHashTable *repository_tags(const char *repository);
 const char *repository_link(const char *repository);

@@ -10,7 +10,6 @@
 
 #include <math.h>
 
-#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 /* No pair of builds is known to be closer than this. */
 #define LEAST_ERROR 0.001
 #define OUTVOTED_ERRORS 3
