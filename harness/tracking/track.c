@@ -33,7 +33,7 @@ typedef struct tracker {
     route *way;
     json_t *context; /* what every run of today stores */
     revision *reference;
-    /* By index, why commits did not build. They are stored once another has built, since until then
+    /* By hash, why commits did not build. They are stored once another has built, since until then
      * the fault may be the machine's or the build command's. */
     GHashTable *failures;
     size_t done, planned; /* for the progress */
