@@ -24,10 +24,15 @@ static bool replace(const char *path, char *partial, file_printer *print, const 
     return false;
 }
 
+bool folder_make_writable(const char *folder, GError **error) {
+    return (g_mkdir_with_parents(folder, 0777) == 0 && access(folder, W_OK) == 0) ||
+           fail(error, "cannot write to the folder %s: %s", folder, g_strerror(errno));
+}
+
 bool file_write(const char *path, file_printer *print, const void *subject, GError **error) {
     g_autofree char *folder = g_path_get_dirname(path);
-    if (g_mkdir_with_parents(folder, 0777) != 0) {
-        return fail(error, "cannot make the folder %s: %s", folder, g_strerror(errno));
+    if (!folder_make_writable(folder, error)) {
+        return false;
     }
     g_autofree char *partial = g_build_filename(folder, ".partial-XXXXXX", NULL);
     /* An interrupt waits until the file is in place or gone. */

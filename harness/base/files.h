@@ -7,6 +7,9 @@
 
 typedef void file_printer(FILE *out, const void *subject);
 
+/* Makes the folder if need be, and checks that files can be put in it. */
+bool folder_make_writable(const char *folder, GError **error);
+
 /* Replaces the file whole or not at all, making its folder if need be. An interrupt waits for it.
  */
 bool file_write(const char *path, file_printer *print, const void *subject, GError **error);

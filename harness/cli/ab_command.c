@@ -1,4 +1,5 @@
 #include "comparing.h"
+#include "harness/base/files.h"
 #include "harness/base/interrupts.h"
 #include "harness/paper/rows.h"
 #include "harness/run/campaign.h"
@@ -154,8 +155,8 @@ static exit_status build_and_measure(const request *asked, const project *owner,
     GError *error = NULL;
     g_autoptr(plan) old = plan_side(asked, owner, sides[0], &error);
     g_autoptr(plan) new = old ? plan_side(asked, owner, sides[1], &error) : NULL;
-    if (new && asked->out && g_mkdir_with_parents(asked->out, 0777) != 0) {
-        fail(&error, "cannot make %s: %s", asked->out, g_strerror(errno));
+    if (new && asked->out) {
+        folder_make_writable(asked->out, &error);
     }
     /* So far, nothing was built: what the user can get wrong is checked first. */
     if (!new || error) {

@@ -1,3 +1,4 @@
+#include "harness/base/files.h"
 #include "harness/tracking/history_page.h"
 #include "viewing.h"
 
@@ -83,9 +84,9 @@ static bool report(const arguments *given, GError **error) {
     }
     print_summary(given, store, drawings);
     g_autofree char *folder = output_folder(given, store);
-    if (g_mkdir_with_parents(folder, 0777) != 0 || access(folder, W_OK) != 0) {
-        return fail(error, "cannot write to %s: %s; choose another folder with --out", folder,
-                    g_strerror(errno));
+    if (!folder_make_writable(folder, error)) {
+        g_prefix_error(error, "choose another folder with --out: ");
+        return false;
     }
     g_autoptr(page) document = report_page(store, drawings, folder, !given->views);
     if ((given->history && !history_describe_store(document, given->history, error)) ||

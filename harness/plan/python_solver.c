@@ -123,6 +123,13 @@ static bool try_import(contender *entrant, GError **error) {
     const char *problem = json_string_value(json_object_get(reply, "message"));
     entrant->traits.is_heuristic = json_number_value(json_object_get(reply, "precision")) >= 1;
     entrant->loads_pytorch = json_is_string(json_object_get(reply, "version"));
+    /* A version manager's `python3` is a script, which takes ten times as long to start as the
+     * program that it chooses. A project's solver starts for every round of every commit. */
+    const char *chosen = json_string_value(json_object_get(reply, "python"));
+    if (entrant->folder && chosen && *chosen && g_str_equal(entrant->command[0], "python3")) {
+        g_free(entrant->command[0]);
+        entrant->command[0] = g_strdup(chosen);
+    }
     return reply && (!problem || fail(error, "%s", problem)) &&
            check_own_code(entrant, json_object_get(reply, "files"), error);
 }

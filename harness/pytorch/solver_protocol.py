@@ -106,6 +106,7 @@ class Session:
         sizes, budget = self.solver.sizes(problem)
         self.arguments = (sizes, problem["values"], budget)
         reply = {"precision": self.solver.precision, "files": self.solver.files}
+        reply["python"] = sys.executable
         if torch := self.pytorch():
             torch.set_num_threads(threads)
             reply["version"] = torch.__version__

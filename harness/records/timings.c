@@ -77,6 +77,12 @@ size_t paired_rounds(const record *result, const record *baseline) {
     return pairs > 1 ? pairs : 0;
 }
 
+ratio ratio_of_shift(shift change, double miss) {
+    double margin = shift_margin(change, miss);
+    return (ratio){exp(change.estimate), exp(change.estimate - margin),
+                   exp(change.estimate + margin)};
+}
+
 ratio paired_ratio(const record *result, const record *baseline, double miss) {
     size_t pairs = paired_rounds(result, baseline);
     if (pairs == 0) {
@@ -87,7 +93,5 @@ ratio paired_ratio(const record *result, const record *baseline, double miss) {
     for (size_t i = 0; i < pairs; i++) {
         VALUES(logarithms)[i] = log(VALUES(logarithms)[i] / VALUES(old)[i]);
     }
-    shift mean = shift_of(VALUES(logarithms), pairs);
-    double margin = shift_margin(mean, miss);
-    return (ratio){exp(mean.estimate), exp(mean.estimate - margin), exp(mean.estimate + margin)};
+    return ratio_of_shift(shift_of(VALUES(logarithms), pairs), miss);
 }

@@ -1,6 +1,7 @@
 /* What a record's samples say. Every GArray here holds doubles, and the caller frees it. */
 #pragma once
 
+#include "harness/stats/shift.h"
 #include "harness/stats/summary.h"
 #include "harness/stats/values.h"
 #include "record.h"
@@ -22,6 +23,8 @@ GArray *record_units(const record *result);
 /* Solvers take turns, so their n-th rounds met the same machine. This is how many such pairs two
  * records have; 0 unless both are timed, in the same plan of two or more rounds. */
 size_t paired_rounds(const record *result, const record *baseline);
+/* From a change in the logarithm. Its interval misses with chance `miss`. */
+ratio ratio_of_shift(shift change, double miss);
 /* The trimmed geometric mean of the pairs' ratios of time. Its interval misses with chance `miss`.
  * All NAN without pairs. */
 ratio paired_ratio(const record *result, const record *baseline, double miss);

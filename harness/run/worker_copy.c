@@ -34,6 +34,11 @@ static copy copy_of(GBytes *program, GError **error) {
     return made;
 }
 
+/* A worker with no requests exits at once. */
+bool worker_probe(const char *program, GError **error) {
+    return TOOL_RUN(NULL, error, program, "worker");
+}
+
 GBytes *worker_copy_read(const char *program) {
     char *bytes = NULL;
     gsize length = 0;
@@ -42,10 +47,8 @@ GBytes *worker_copy_read(const char *program) {
     if (!bytes || !g_str_has_prefix(bytes, ELFMAG)) {
         return NULL;
     }
-    /* A worker with no requests exits at once. */
     g_auto(copy) trial = copy_of(image, NULL);
-    g_autofree char *said = trial.path ? TOOL_OUTPUT(NULL, NULL, trial.path, "worker") : NULL;
-    return said ? g_steal_pointer(&image) : NULL;
+    return trial.path && worker_probe(trial.path, NULL) ? g_steal_pointer(&image) : NULL;
 }
 
 child *worker_copy_start(GBytes *program, const char *folder, GError **error) {

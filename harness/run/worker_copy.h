@@ -7,6 +7,9 @@
 
 #include "harness/base/child.h"
 
+/* Whether the program starts as a worker. */
+bool worker_probe(const char *program, GError **error);
+
 /* NULL if the program runs only where it is, as a script does, or one that finds its libraries by
  * its own path. */
 GBytes *worker_copy_read(const char *program);

@@ -16,10 +16,13 @@
 #define RAMP_PRICE 0.5
 /* A step may be wherever the sum is within this of its least: odds of 1 to 20. */
 #define PLAUSIBLE_COST 6.0
+/* Another account is ruled out once it adds this to the sum: four standard errors. */
+#define DECISIVE_COST 16.0
 #define GENTLE_SIZES 1.5
 
 enum {
-    SHORT_PAUSE = 3 /* points */
+    SHORT_PAUSE = 3, /* points */
+    LEVEL_REACH = 3  /* the points on each side that can prove a faint change */
 };
 
 /* Of the weights w = 1 / variance, with x for `at` and y for the value. */
@@ -71,7 +74,7 @@ static ramp ramp_at(const series *data, window within, size_t low, size_t high) 
     double size = covariance / (rr - r * r / all.w);
     double before = data->points[0].value + (all.y - size * r) / all.w;
     bool is_creep = high > low + 1;
-    return (ramp){{low, high, before, before + size, is_creep},
+    return (ramp){{low, high, before, before + size, .is_creep = is_creep},
                   flat_cost(data, within.from, within.to) - size * covariance +
                       is_creep * RAMP_PRICE * data->rules.penalty};
 }
@@ -197,13 +200,39 @@ static void add_up_gentle(const series *data, GArray *changes) {
         if (size_of(first) * size_of(second) > 0 && is_gentle(data, first) &&
             is_gentle(data, second) && (are_small || pause <= MAX(moving / 2, SHORT_PAUSE))) {
             *first = (level_change){first->last_before, second->first_after, first->before,
-                                    second->after, true};
+                                    second->after, .is_creep = true};
             g_array_remove_index(changes, i + 1);
             i -= i > 0;
         } else {
             i++;
         }
     }
+}
+
+/* The other accounts are a step at another place, and no change at all. */
+static void mark_doubt(const series *data, window within, level_change *change) {
+    size_t first = change->last_before;
+    size_t last = change->first_after;
+    double most = ramp_at(data, within, first, last).cost;
+    for (size_t at = first; at < last; at++) {
+        most = fmin(most, ramp_at(data, within, at, at + 1).cost);
+    }
+    most += DECISIVE_COST;
+    bool has_rival = flat_cost(data, within.from, within.to) - data->rules.penalty < most;
+    if (has_rival) {
+        first -= MIN(LEVEL_REACH - 1, first - within.from);
+        last = MIN(last + LEVEL_REACH, within.to) - 1;
+    }
+    for (size_t at = within.from; at + 1 < within.to; at++) {
+        if ((at != change->last_before || at + 1 != change->first_after) &&
+            ramp_at(data, within, at, at + 1).cost < most) {
+            has_rival = true;
+            first = MIN(first, at);
+            last = MAX(last, at + 1);
+        }
+    }
+    change->first_doubt = first;
+    change->last_doubt = has_rival ? last : first;
 }
 
 GArray *change_points(const series_point *points, size_t count, change_rules rules) {
@@ -234,6 +263,9 @@ GArray *change_points(const series_point *points, size_t count, change_rules rul
             change->is_creep ? *change : widened(&data, around(&data, changes, i, i), *change);
     }
     add_up_gentle(&data, changes);
+    for (size_t i = 0; i < changes->len; i++) {
+        mark_doubt(&data, around(&data, changes, i, i), change_at(changes, i));
+    }
     return changes;
 }
 

@@ -14,6 +14,8 @@ typedef struct level_change {
     size_t last_before, first_after;
     double before, after;
     bool is_creep; /* it is spread over that range, and not at one unknown place in it */
+    /* The points at which more data could still move it or undo it; equal if there are none. */
+    size_t first_doubt, last_doubt;
 } level_change;
 
 typedef struct change_rules {

@@ -91,12 +91,6 @@ static void judge_signals(cell_change *cell, likeness alike, comparison_rules ru
     }
 }
 
-static ratio ratio_of(shift change) {
-    double margin = shift_margin(change, INTERVAL_MISS);
-    return (ratio){exp(change.estimate), exp(change.estimate - margin),
-                   exp(change.estimate + margin)};
-}
-
 /* Sets the change and its uncorrected p, and leaves the verdict open. */
 static void measure_time(cell_change *cell, comparison_rules rules) {
     shift change =
@@ -105,7 +99,7 @@ static void measure_time(cell_change *cell, comparison_rules rules) {
         add_note(cell, "a time of zero");
         return;
     }
-    cell->time = ratio_of(change);
+    cell->time = ratio_of_shift(change, INTERVAL_MISS);
     /* On a noisy machine the two medians may fall in different spells, and say the opposite. */
     cell->after_seconds = cell->before_seconds * cell->time.estimate;
     cell->verdict = TIME_TOO_NOISY;
@@ -248,7 +242,7 @@ static void measure_solver(comparison *changes, const char *solver) {
         shift change = shift_of(VALUES(sums), sums->len);
         change.estimate /= (double)mean.cell_count;
         change.error /= (double)mean.cell_count;
-        mean.time = ratio_of(change);
+        mean.time = ratio_of_shift(change, INTERVAL_MISS);
         mean.p = shift_p(change);
         g_array_append_val(changes->solvers, mean);
     }

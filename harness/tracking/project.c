@@ -6,6 +6,7 @@
 #include "harness/paper/rows.h"
 #include "harness/plan/machine.h"
 #include "harness/plan/python_solver.h"
+#include "harness/run/worker_copy.h"
 #include "signals.h"
 #include "store.h"
 
@@ -182,8 +183,7 @@ static revision *build_as(const project *self, const project *recipe, const char
     code->worker = recipe->worker ? g_canonicalize_filename(recipe->worker, code->folder) : NULL;
     if (recipe->build && !TOOL_RUN(code->folder, error, "sh", "-c", recipe->build)) {
         g_prefix_error(error, "`%s` in ", recipe->build);
-    } else if (!code->worker || TOOL_RUN(NULL, error, code->worker, "worker")) {
-        /* A worker with no requests exits at once. */
+    } else if (!code->worker || worker_probe(code->worker, error)) {
         *work = project_plan(self, code, suite, options, error);
     }
     return code;

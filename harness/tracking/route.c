@@ -7,9 +7,10 @@
 
 enum {
     CONFIRMING_RUNS = 2,
-    /* Where a step's place is in doubt, for the commits this near the middle of its range. */
+    /* While a step is in doubt, for the commits this near its middle; the others get half. */
     DECIDING_RUNS = 5,
     DOUBT_REACH = 2,
+    MOST_DOUBT_REACH = 8,
     MOST_STEPS_BACK = 20, /* to a commit at which a failing cell still ran */
     MOST_RUNS = 6,        /* of one commit, whichever of its cells they are for */
     /* A creep's middle is filled in to about this many commits, in case it hides steps. */
@@ -216,11 +217,15 @@ static void want_rerun(const route *way, const trend_step *found, size_t at, int
 
 static void want_reruns(const route *way, const trend_step *found, size_t from, size_t to,
                         errand *errands) {
-    bool is_in_doubt = found->signal == SIGNAL_TIME && !found->is_creep;
-    size_t middle = (from + to) / 2;
-    for (size_t at = from + 1; is_in_doubt && at < to; at++) {
-        if (MAX(at, middle) - MIN(at, middle) <= DOUBT_REACH) {
-            want_rerun(way, found, at, DECIDING_RUNS, errands);
+    if (found->first_doubt != found->last_doubt) {
+        size_t first = index_of(way, found->first_doubt->where.commit);
+        size_t last = index_of(way, found->last_doubt->where.commit);
+        for (size_t at = first; at <= MIN(last, way->last); at++) {
+            size_t distance = (MAX(2 * at, from + to) - MIN(2 * at, from + to) + 1) / 2;
+            if (distance <= MOST_DOUBT_REACH) {
+                want_rerun(way, found, at,
+                           distance <= DOUBT_REACH ? DECIDING_RUNS : DECIDING_RUNS / 2, errands);
+            }
         }
     }
     if (!found->is_sure_before && found->last_before.runs < CONFIRMING_RUNS) {

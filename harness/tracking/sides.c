@@ -2,6 +2,7 @@
 
 #include "harness/base/tool.h"
 #include "harness/plan/python_solver.h"
+#include "harness/run/worker_copy.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -74,8 +75,7 @@ static bool find_code(ab_side *side, const meaning *one, GError **error) {
     if (strchr(one->name, '/') && g_file_test(one->name, G_FILE_TEST_IS_REGULAR) &&
         g_file_test(one->name, G_FILE_TEST_IS_EXECUTABLE)) {
         side->program = g_canonicalize_filename(one->name, NULL);
-        /* A worker with no requests exits at once. */
-        is_found = TOOL_RUN(NULL, &cause, side->program, "worker");
+        is_found = worker_probe(side->program, &cause);
     } else {
         side->is_revision = true;
         is_found = g_str_equal(one->name, WORKING_TREE) ||

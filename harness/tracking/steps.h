@@ -19,7 +19,9 @@ typedef struct trend_step {
     /* It came after the first of these and no later than the second. */
     strand_point last_before, first_after;
     bool is_creep;
-    bool is_sure_before, is_sure_after;   /* a second run at that end would add little */
+    bool is_sure_before, is_sure_after; /* a second run at that end would add little */
+    /* Unless they are one commit, more runs of those from the one to the other would decide it. */
+    const past_commit *first_doubt, *last_doubt;
     double seconds_before, seconds_after; /* the two levels of a time */
     int64_t before, after;                /* or of any other signal */
     standing standing;

@@ -39,11 +39,6 @@ bool store_check(const char *store, GError **error) {
            fail(error, "there is no history in %s; `knapbench track` starts one", store);
 }
 
-bool store_make(const char *store, GError **error) {
-    return (g_mkdir_with_parents(store, 0777) == 0 && access(store, W_OK) == 0) ||
-           fail(error, "cannot write to the store %s: %s", store, g_strerror(errno));
-}
-
 /* Returns the path of the run's file. */
 static char *file_under(const char *store, results *run, place where) {
     json_object_del(run->context, "history");

@@ -19,8 +19,6 @@ typedef struct tracked {
 
 /* Fails if there is none. */
 bool store_check(const char *store, GError **error);
-/* Makes the folder, and fails if nothing can be written there. */
-bool store_make(const char *store, GError **error);
 
 /* These return the file's path. The first sets `fresh` unless the store already had the run. */
 char *store_add(const char *store, results *run, place where, bool *fresh, GError **error);

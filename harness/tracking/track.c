@@ -1,6 +1,7 @@
 #include "track.h"
 
 #include "harness/base/escape.h"
+#include "harness/base/files.h"
 #include "harness/base/interrupts.h"
 #include "harness/base/process.h"
 #include "harness/plan/machine.h"
@@ -316,7 +317,7 @@ static bool prepare(tracker *self, GError **error) {
     self->way = unbuilt ? route_new(self->owner->root, options->range, error) : NULL;
     g_autoptr(history) past =
         self->way ? history_read(options->store, self->owner, (step_rules){0}, error) : NULL;
-    if (!past || !store_make(options->store, error)) {
+    if (!past || !folder_make_writable(options->store, error)) {
         return false;
     }
     g_autofree char *digest = plan_digest(unbuilt);
