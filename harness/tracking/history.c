@@ -2,6 +2,7 @@
 
 #include "accepted.h"
 #include "conditions.h"
+#include "echoes.h"
 #include "harness/records/timings.h"
 
 enum {
@@ -194,6 +195,9 @@ history *history_read(const char *store, const project *owner, step_rules rules,
     }
     for (size_t line = 0; line < past->tree->tips->len; line++) {
         find_steps(past, line, rules);
+    }
+    if (rules.suspects) {
+        echoes_add(past->trends, rules, past->steps);
     }
     g_array_sort(past->steps, by_step);
     for (size_t i = 0; i < owner->accepted.count; i++) {
