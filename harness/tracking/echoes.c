@@ -1,14 +1,12 @@
 /* A search for a step at any place must discount the luck of many places. Where another cell names
- * the place, the plain test of two weighted means is enough to call for more runs:
+ * the place, a hint in two weighted means is enough to call for more runs:
  *
- *     (mean after - mean before) / sqrt(1 / weight after + 1 / weight before) >= 2.
+ *     mean after - mean before >= max(its standard error, half the threshold).
  *
  * An echo is never reported. The runs that it brings make it a step, or silence it. */
 #include "echoes.h"
 
 #include <math.h>
-
-#define LEAST_ERRORS 2.0
 
 enum {
     REACH = 8,      /* points on each side */
@@ -62,7 +60,7 @@ static void add_echo(trend_step cause, const trend *series, const strand *along,
                        .first_doubt = commit_of(after - MIN(after - first, DOUBT_REACH)),
                        .last_doubt = commit_of(after + MIN(last - after, DOUBT_REACH - 1))};
     g_array_append_vals(steps, &echo,
-                        size >= fmax(least_size, LEAST_ERRORS * change.error) &&
+                        size >= fmax(least_size, change.error) &&
                             !has_step_within(steps, series, from, to));
 }
 
