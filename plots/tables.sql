@@ -427,7 +427,8 @@ FROM steps GROUP BY run, role, label, backend;
 CREATE VIEW equal_peaks AS
 SELECT own.*, own.peak_bytes / own.step_limit AS used_share, rival.extra_work AS rival_work,
        own.extra_work / rival.extra_work AS work_ratio,
-       iif(own.budget IS NULL, 'each layer', 'a budget') AS other_plan,
+       CASE own.setting WHEN 'layers' THEN 'each layer' WHEN 'twice' THEN 'each layer, at twice its peak'
+                        ELSE 'a budget' END AS other_plan,
        coalesce(own.paired_ratio, own.seconds / rival.seconds) AS time_ratio,
        iif(own.paired_ratio IS NULL, ratio_low(own.seconds, own.low, own.high, rival.seconds, rival.low, rival.high),
            own.paired_ratio_low) AS time_ratio_low,
@@ -435,8 +436,9 @@ SELECT own.*, own.peak_bytes / own.step_limit AS used_share, rival.extra_work AS
            own.paired_ratio_high) AS time_ratio_high
 FROM steps AS own LEFT JOIN cells AS rival ON rival.cell = (
     SELECT min(cell) FROM cells
-    WHERE (run, role, instance) = (own.run, own.role, own.instance)
-      AND NOT plans_for_peak AND seconds NOT NULL AND step_peak = own.step_limit)
+    WHERE (run, role, label, backend) = (own.run, own.role, own.label, own.backend)
+      AND setting = iif(own.setting = 'twice', 'layers', own.setting) AND NOT plans_for_peak AND seconds NOT NULL
+      AND step_peak * iif(own.setting = 'twice', 2, 1) = own.step_limit)
 WHERE own.plans_for_peak AND own.setting != 'min';
 
 CREATE VIEW equal_peak_means AS

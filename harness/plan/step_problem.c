@@ -24,8 +24,8 @@ static double budget_of(const char *setting) {
 
 any_problem step_problem_new(step_problem asked, GError **error) {
     if (isnan(budget_of(asked.setting)) && !g_str_equal(asked.setting, LEAST_PEAK_WORD) &&
-        !g_str_equal(asked.setting, "layers")) {
-        fail(error, "a step's budget is a share from 0 to 1, layers or min, not '%s'",
+        !g_str_equal(asked.setting, "layers") && !g_str_equal(asked.setting, "twice")) {
+        fail(error, "a step's budget is a share from 0 to 1, layers, twice or min, not '%s'",
              asked.setting);
         return (any_problem){.kind = &step_kind};
     }

@@ -58,8 +58,6 @@ def main() -> int:
     parser.add_argument("--batch", type=int, default=128, help="sequences of 256 tokens")
     parser.add_argument("--backend", default="inductor", help="of torch.compile")
     options = parser.parse_args()
-    # The package's sources beside this file have no libknap, so the installed one must come first.
-    sys.path.append(sys.path.pop(0))
     # Otherwise glibc keeps tensors of up to 32 MiB in its heap, and chance decides what holes cost.
     os.environ["MALLOC_MMAP_THRESHOLD_"] = "1000000"
     ways = (None, *BUDGETS)

@@ -1,4 +1,4 @@
-"""The models of the suite `training`. Each takes a batch and returns its loss.
+"""The models of the suite `training`. Each takes a batch, and returns its loss or what holds that.
 
 The weights are random, since memory and time do not depend on them.
 """
@@ -12,6 +12,7 @@ from torch.nn import functional
 from torch.utils.checkpoint import checkpoint
 
 VOCABULARY = 256
+REAL_VOCABULARY = 32000
 WIDTH = 128
 HEADS = 4
 HIDDEN = 344
@@ -170,7 +171,39 @@ def hugging_face_gpt2(settings: Settings) -> Built:
     return model, tokens(settings.batch or 8)
 
 
+class StockCall(nn.Module):  # type: ignore[misc]
+    """Returns all that Hugging Face's model does, the logits too."""
+
+    def __init__(self, model: Any) -> None:
+        super().__init__()
+        self.model = model
+
+    def forward(self, tokens: Any) -> Any:
+        return self.model(input_ids=tokens, labels=tokens)
+
+
+def hugging_face_stock(settings: Settings) -> Built:
+    """With a real vocabulary and dropout, and nothing changed to suit the compiler."""
+    import transformers
+
+    config = transformers.LlamaConfig(
+        vocab_size=REAL_VOCABULARY,
+        hidden_size=2 * WIDTH,
+        intermediate_size=2 * HIDDEN,
+        num_hidden_layers=settings.layers or 8,
+        num_attention_heads=2 * HEADS,
+        num_key_value_heads=HEADS // 2,
+        attention_dropout=0.1,
+        tie_word_embeddings=True,
+    )
+    model = transformers.AutoModelForCausalLM.from_config(config).train()
+    if settings.checkpointed:
+        model.gradient_checkpointing_enable()
+    return StockCall(model), (torch.randint(REAL_VOCABULARY, (settings.batch or 4, SEQUENCE)),)
+
+
 MODELS = {
+    "hf-stock": hugging_face_stock,
     "llama": llama,
     "hf-llama": hugging_face_llama,
     "hf-gpt2": hugging_face_gpt2,

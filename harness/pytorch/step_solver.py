@@ -11,10 +11,10 @@ import importlib
 import sys
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
-from unittest import mock
 
 from solver_protocol import Message, Session, Skipped, answer_requests, start
 
@@ -23,6 +23,8 @@ PYTORCH_SOLVERS = {"dp": "dp", "hirschberg": "dp_knapsack_sliding_hirschberg"}
 STRATEGIES = (*PYTORCH_SOLVERS, "core", "checkpoint", "fit")
 MOST_GRADIENT_ERROR = 1e-3  # float32's rounding, in another order, gives about 1e-6
 PAIRS = 10
+MULTIPLES = {"layers": 1, "twice": 2}  # of the peak with a checkpoint around each layer
+UNCOMPILED = "none"  # as a backend
 
 
 def require(*modules: str) -> None:
@@ -35,30 +37,25 @@ def require(*modules: str) -> None:
 
 @contextmanager
 def counting_extra_work(counted: Message) -> Iterator[None]:
-    """The same count for every strategy, of the last plan that PyTorch is given."""
-    from knapbench import _joint_graph, _storages, _work
-    from torch._functorch import config, partitioners
+    """The same count for every strategy, where the step is a single graph."""
+    from knapbench import _hook, _internals, _storages, _work
 
-    choose = partitioners.choose_saved_values_set
-
-    def count(graph: Any, node_info: Any, memory_budget: float = 1) -> Any:
-        plan = choose(graph, node_info, memory_budget)
-        storages = _storages.Storages(graph)
+    def count(joint: Any, plan: list[Any]) -> None:
+        storages = _storages.Storages(joint.graph)
         work = {
             node: _work.work(node, node.all_input_nodes)
-            for node in graph.nodes
+            for node in joint.graph.nodes
             if node.op == "call_function" and storages.written_by(node)
         }
-        recomputed = _joint_graph.JointGraph(graph, node_info, choose).recomputed(plan)
-        counted["extra_work"] = sum(work.get(node, 0) for node in recomputed) / sum(work.values())
-        return plan
+        again = sum(work.get(node, 0) for node in joint.recomputed(plan))
+        shares[sum(work.values())] = again / sum(work.values())
 
-    # A step from the cache would not be partitioned, and so not counted.
-    with (
-        config.patch(enable_autograd_cache=False),
-        mock.patch.object(partitioners, "choose_saved_values_set", count),
-    ):
+    shares: dict[int, float] = {}  # by a graph's work, as Inductor's may be planned twice
+    _hook.plan_observers.append(count)
+    with _hook.checked_plans, _internals.without_autograd_cache():
         yield
+    _hook.plan_observers.remove(count)
+    counted.update({"extra_work": shares.popitem()[1]} if len(shares) == 1 else {})
 
 
 def gradients(model: Any) -> Any:
@@ -71,11 +68,21 @@ def compiled_apart(model: Any, backend: str) -> Any:
     """PyTorch keeps what it compiles with the function's code, so each step gets a copy of that."""
     import torch
 
-    def loss(*batch: Any) -> Any:
+    def call(*batch: Any) -> Any:
         return model(*batch)
 
-    loss.__code__ = loss.__code__.replace()
-    return torch.compile(loss, backend=backend, fullgraph=True)
+    call.__code__ = call.__code__.replace()
+    return call if backend == UNCOMPILED else torch.compile(call, backend=backend)
+
+
+def prepare_compiler(backend: str) -> None:
+    """Pays what only a process's first graph pays."""
+    import torch
+    from torch._inductor import config
+
+    config.fallback_random = True  # eager mode's dropout, so that the gradients can be compared
+    layer = torch.nn.Linear(8, 8)
+    compiled_apart(lambda x: layer(x).sin().sum(), backend)(torch.ones(8, 8)).backward()
 
 
 class Step:
@@ -84,18 +91,22 @@ class Step:
     def __init__(self, problem: Message, strategy: str, limit: int | str = "min") -> None:
         import knapbench
         import step_models
+        from torch._inductor.utils import fresh_cache
 
-        self.strategy, self.setting, self.limit = strategy, problem["setting"], limit
+        self.setting, self.strategy, self.limit = problem["setting"], strategy, limit
         settings = step_models.Settings(checkpointed=strategy == "checkpoint")
         self.model, self.batch = step_models.build(problem["model"], settings)
-        self.model(*self.batch).backward()
+        self.compiled = self.model
+        self.run()
         expected = gradients(self.model)
 
         self.facts: Message = {}
         self.compiled = compiled_apart(self.model, problem["backend"])
-        with self.in_force(), counting_extra_work(self.facts):
+        # A block stays open, since `fit` learns from step to step.
+        self.block = self.in_force()
+        with fresh_cache(), counting_extra_work(self.facts):
             self.facts["compile_seconds"] = self.seconds()
-            self.facts["step_peak"] = knapbench.measure_step(self.model, self.run, 1).peak
+            self.facts["step_peak"] = knapbench.measure_step(self.model, self.run, 2).peak
         error = (gradients(self.model) - expected).norm() / expected.norm()
         self.facts["gradient_error"] = float(error)
         if not error <= MOST_GRADIENT_ERROR:
@@ -121,7 +132,12 @@ class Step:
         return settings
 
     def run(self) -> None:
-        self.compiled(*self.batch).backward()
+        import torch
+
+        torch.manual_seed(1)
+        loss = self.compiled(*self.batch)
+        loss = getattr(loss, "loss", loss)
+        loss.backward()
 
     def seconds(self) -> float:
         self.model.zero_grad(set_to_none=True)
@@ -129,21 +145,23 @@ class Step:
         self.run()
         return time.perf_counter() - started
 
-    def timed(self) -> float:
-        with self.in_force():
-            return self.seconds()
-
 
 def time_ratios(ours: Step, theirs: Step) -> list[float]:
-    """Of steps that run back to back, so that the machine's drift cancels. They lead in turn."""
-    orders = [(ours, theirs), (theirs, ours)] * (PAIRS // 2)
-    pairs = [{step: step.timed() for step in order} for order in orders]
+    """Of steps that run back to back, so that the machine's drift cancels. They lead in turn.
+
+    Each has a thread of its own, so that theirs runs outside the block of `fit`.
+    """
+    with ThreadPoolExecutor(1) as outside:
+        timers = {ours: ours.seconds, theirs: lambda: outside.submit(theirs.seconds).result()}
+        timers[theirs]()
+        orders = [(ours, theirs), (theirs, ours)] * (PAIRS // 2)
+        pairs = [{step: timers[step]() for step in order} for order in orders]
     return [seconds[ours] / seconds[theirs] for seconds in pairs]
 
 
 def check_setting(strategy: str, setting: str) -> None:
-    own = {"checkpoint": ["layers"], "fit": ["layers", "min"]}.get(strategy, [])
-    if setting not in own and (strategy == "checkpoint" or setting in ("layers", "min")):
+    own = {"checkpoint": ["layers"], "fit": [*MULTIPLES, "min"]}.get(strategy, [])
+    if setting not in own and (strategy == "checkpoint" or setting in (*MULTIPLES, "min")):
         raise Skipped(f"step:{strategy} has no budget '{setting}'")
 
 
@@ -170,11 +188,15 @@ class StepSession(Session):
         check_setting(self.strategy, setting)
         reply: Message = {"version": torch.__version__, "threads": threads}
         package = Path(knapbench.__file__).parent
-        reply["files"] = [step_models.__file__, *map(str, sorted(package.glob("*.[ps][yo]")))]
+        reply["files"] = [step_models.__file__, *map(str, sorted(package.rglob("*.[ps][yo]")))]
+        if self.step:
+            self.step.block.close()
         torch.compiler.reset()
+        prepare_compiler(problem["backend"])
         if self.strategy == "fit" and setting != "min":
-            rival = Step(problem, "checkpoint" if setting == "layers" else "dp")
-            reply["step_limit"] = rival.facts["step_peak"]
+            rival = Step(problem, "checkpoint" if setting in MULTIPLES else "dp")
+            rival.block.close()
+            reply["step_limit"] = rival.facts["step_peak"] * MULTIPLES.get(setting, 1)
             self.step = Step(problem, self.strategy, reply["step_limit"])
             reply["time_ratios"] = time_ratios(self.step, rival)
         else:
@@ -184,15 +206,13 @@ class StepSession(Session):
     def solve(self) -> Message:
         if self.step is None:
             raise ValueError("no problem is loaded")
-        return {"saved": [], "seconds": self.step.timed()}
+        return {"saved": [], "seconds": self.step.seconds()}
 
 
 def main() -> None:
     if len(sys.argv) != 2 or sys.argv[1] not in STRATEGIES:
         print(__doc__, file=sys.stderr)
         sys.exit(2)
-    # The package's sources beside this file have no libknap, so the installed one must come first.
-    sys.path.append(sys.path.pop(0))
     answer_requests(StepSession(sys.argv[1]))
 
 

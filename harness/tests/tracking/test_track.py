@@ -4,6 +4,7 @@ states its time, so that no test depends on the machine's noise."""
 import json
 import shutil
 import signal
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -97,6 +98,31 @@ def test_it_finds_the_changes_and_leaves_the_working_tree_alone(project, tmp_pat
     assert git(project.folder, "status", "--short", "--ignored") == " M source\n!! results/\n"
     assert not list((tmp_path / "scratch").iterdir())
     assert "nothing new" in project.run("track").stderr
+
+
+def runs_by_commit(project):
+    return Counter(project.hashes.index(run["commit"]) for run in project.history()["runs"])
+
+
+@pytest.mark.unsanitized
+@pytest.mark.parametrize(("doubtful", "runs"), [(1000, 1), (1010, 5)])
+def test_a_commit_between_two_levels_is_measured_until_it_is_placed(project, doubtful, runs):
+    project.commit(1000, 1000, 1000, 1000, doubtful, 1020, 1020, 1020, 1020)
+    project.run("track")
+    assert len(project.steps()) == 1
+    assert runs_by_commit(project)[4] == runs
+
+
+@pytest.mark.unsanitized
+@pytest.mark.parametrize(("echo", "is_rerun"), [(1000, False), (1007, True)])
+def test_a_step_in_one_cell_calls_for_another_look_at_a_faint_one(project, echo, is_rerun):
+    project.describe(solvers={"dp": "sh solver", "other": "sh other"})
+    for time, other in [(1000, 1000)] * 4 + [(1100, echo)] * 4:
+        project.write("other", SOLVER.replace("TIME", str(other)).replace("SAVED", "[1]"))
+        project.commit(time)
+    project.run("track")
+    assert project.steps() == [("seconds", 3, 4)]
+    assert (runs_by_commit(project)[4] > 1) == is_rerun
 
 
 @pytest.mark.unsanitized
