@@ -148,6 +148,13 @@ def compiling_as_planned() -> Iterator[None]:
         yield
 
 
+def fusing_siblings_from(shared_bytes: int) -> Any:
+    """Inductor joins kernels that both read one tensor, such as a table of positions. That would
+    pull one layer's recomputation into the next one's backward pass."""
+    least = max(shared_bytes, inductor_config.score_fusion_memory_threshold)
+    return inductor_config.patch(score_fusion_memory_threshold=least)
+
+
 @contextlib.contextmanager
 def keeping_compiled_versions() -> Iterator[None]:
     """Leaves the user's own recompilations their number, and tries the oldest version first, so

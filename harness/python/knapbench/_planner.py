@@ -55,7 +55,7 @@ _plan = _library.declare(
     "knap_graph_plan", c_int, POINTER(CGraph), c_int64, c_void_p, c_void_p, POINTER(CResult)
 )
 _simulate = _library.declare(
-    "knap_graph_simulate", c_int, POINTER(CGraph), c_void_p, c_void_p, c_void_p, c_void_p
+    "knap_graph_simulate", c_int, POINTER(CGraph), c_void_p, c_void_p, c_void_p, POINTER(CResult)
 )
 
 
@@ -78,16 +78,29 @@ def _c_graph(graph: dict[str, Any]) -> CGraph:
     return CGraph(len(listed), len(graph["forward"]), operations, len(written), storages)
 
 
-def levels(graph: dict[str, Any], saved: tuple[int, ...]) -> list[int]:
-    """The most bytes held during each operation."""
+def _simulated(graph: dict[str, Any], saved: tuple[int, ...]) -> tuple[Plan, list[int]]:
     c_graph = _c_graph(graph)
     c_saved = (ctypes.c_ubyte * c_graph.storage_count)()
     for number in saved:
         c_saved[number] = 1
-    held = (c_int64 * c_graph.operation_count)()
-    if (status := _simulate(c_graph, c_saved, None, held, None)) != _library.OK:
+    held, result = (c_int64 * c_graph.operation_count)(), CResult(ctypes.sizeof(CResult))
+    if (status := _simulate(c_graph, c_saved, None, held, result)) != _library.OK:
         raise RuntimeError(f"the planner cannot follow its plan: {_library.status_name(status)}")
-    return list(held)
+    return _as_plan(graph, saved, result), list(held)
+
+
+def _as_plan(graph: dict[str, Any], saved: tuple[int, ...], result: CResult) -> Plan:
+    total = sum(each.get("cost", 0) for each in graph["forward"] + graph["backward"])
+    return Plan(saved, result.peak, result.added_cost / max(total, 1))
+
+
+def levels(graph: dict[str, Any], saved: tuple[int, ...]) -> list[int]:
+    """The most bytes held during each operation."""
+    return _simulated(graph, saved)[1]
+
+
+def saving_nothing(graph: dict[str, Any]) -> Plan:
+    return _simulated(graph, ())[0]
 
 
 def plan(graph: dict[str, Any], limit: int) -> Plan:
@@ -98,6 +111,4 @@ def plan(graph: dict[str, Any], limit: int) -> Plan:
     status = _plan(c_graph, min(limit, _library.INT64_MAX), None, saved, result)
     if status not in (_library.OK, OVER_LIMIT):
         raise RuntimeError(f"the planner gave no plan: {_library.status_name(status)}")
-    total = sum(each.get("cost", 0) for each in graph["forward"] + graph["backward"])
-    numbers = tuple(number for number, kept in enumerate(saved) if kept)
-    return Plan(numbers, result.peak, result.added_cost / max(total, 1))
+    return _as_plan(graph, tuple(number for number, kept in enumerate(saved) if kept), result)

@@ -55,6 +55,10 @@ def _block(step: Step, part: Part) -> Block:
     return Block(part.end, part.backward, max(held - part.boundary_bytes, 0))
 
 
+def bytes_saved_by_blocks(step: Step) -> int:
+    return sum(_block(step, part).saved or 0 for part in step.parts if part.is_block)
+
+
 def _plan_from(reference: Reference, start: Start) -> int:
     highs, count, blocks = reference.highs.copy(), reference.recomputed, reference.blocks
     room = start.room_above(reference.level)

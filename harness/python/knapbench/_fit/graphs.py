@@ -22,7 +22,7 @@ from .room import AIM, GraphPlan, GraphRooms, Room
 
 log = logging.getLogger("knapbench")
 
-INDUCTOR_AIM = 0.96  # of the room; most of its code then fits at the first try
+INDUCTOR_AIM = 0.94  # of the room; most of its code then fits at the first try
 MOST_TRIES = 3
 
 
@@ -113,8 +113,10 @@ class _Sizes:
             bool(size <= int(sizes[symbol] * growth ** (0.5 / len(self._open))))
 
 
-def _compile(request: Request, offers: list[Offer], plan: GraphPlan) -> tuple[Any, Choice | None]:
+def _compile(request: Request, offers: list[Offer], plan: GraphPlan) -> tuple[Any, Offer | None]:
     is_fused = _internals.is_inside_inductor()
+    # PyTorch keeps these functions. They must not keep the request, which holds a real batch.
+    their_partition = request.options.get("partition_fn")
     choices: list[Choice] = []
     draws: list[Any] = []
     passes: list[rehearsal.Pass] = []
@@ -130,7 +132,7 @@ def _compile(request: Request, offers: list[Offer], plan: GraphPlan) -> tuple[An
     def partition(*arguments: Any, **keywords: Any) -> Any:
         token = _hook.planner.set(choose)
         try:
-            both = request.options["partition_fn"](*arguments, **keywords)
+            both = their_partition(*arguments, **keywords)
         finally:
             _hook.planner.reset(token)
         output_counts.append(keywords["num_fwd_outputs"])
@@ -138,13 +140,14 @@ def _compile(request: Request, offers: list[Offer], plan: GraphPlan) -> tuple[An
 
     def noting(compiler: Any) -> Any:
         def compile_pass(module: Any, inputs: Any) -> Any:
-            passes.append(rehearsal.Pass(compiler(module, inputs), list(inputs)))
+            with _internals.fusing_siblings_from(choices[-1].usual_bytes // 2 if choices else 0):
+                passes.append(rehearsal.Pass(compiler(module, inputs), list(inputs)))
             return passes[-1].code
 
         return compile_pass
 
     options = dict(request.options)
-    options |= {"partition_fn": partition} if "partition_fn" in options else {}
+    options |= {"partition_fn": partition} if their_partition else {}
     options |= {name: noting(options[name]) for name in ("fw_compiler", "bw_compiler")}
     with _hook.checked_plans, _internals.compiling_as_planned():
         run = request.compile(request.module, request.inputs, **options)
@@ -157,7 +160,10 @@ def _compile(request: Request, offers: list[Offer], plan: GraphPlan) -> tuple[An
             log.info("Inductor's code for it peaks at %d bytes", plan.peak)
         except Exception:  # the step's measurement still checks it
             log.info("Inductor's code for it cannot be rehearsed", exc_info=True)
-    return run, choices[-1] if choices else None
+    offer = choices[-1].offer if choices else None
+    for each in (choices, draws, passes):
+        each.clear()
+    return run, offer
 
 
 def _rooms(sizes: _Sizes, plan: GraphPlan, situation: Situation, rooms: GraphRooms) -> list[Offer]:
@@ -178,6 +184,7 @@ def compile_graph(request: Request, situation: Situation, rooms: GraphRooms) -> 
     plan.input_sizes = sizes.of_inputs(sizes.now)
     plan.is_whole_step = (
         situation.added is not None
+        and not situation.must_be_lean
         and plan.key not in rooms.not_whole
         and all(each.is_leaf for each in filter(is_tensor, examples))
         and _ends_in_loss(graph)
@@ -195,10 +202,10 @@ def compile_graph(request: Request, situation: Situation, rooms: GraphRooms) -> 
             for at, room in (offers if tries < MOST_TRIES else [])
             if room
         ]
-        run, choice = _compile(request, [*aimed, Offer(sizes.now, None)], plan)
-        if not choice or plan.is_lean:
+        run, taken = _compile(request, [*aimed, Offer(sizes.now, None)], plan)
+        if not taken or plan.is_lean:
             break
-        at, room = offers[aimed.index(choice.offer)]
+        at, room = offers[aimed.index(taken)]
         assert room is not None
         spare = min(room.peak - plan.peak, room.saved - plan.saved)
         if spare >= -(1 - AIM) * room.peak * plan.is_whole_step:

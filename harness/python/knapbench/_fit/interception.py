@@ -92,6 +92,8 @@ def _followed(compiled: Compiled) -> Function:
 def _compile(original: Function, module: Any, inputs: Any, **options: Any) -> Any:
     watcher = _current.watcher
     is_dynamos = _internals.is_tracing() and isinstance(module, torch.fx.GraphModule)
+    if watcher:
+        watcher.has_compiled = True
     if not watcher or watcher.is_inside or not is_dynamos:
         return original(module, inputs, **options)
     compiled = watcher.compile(Request(original, module, inputs, options))

@@ -1,6 +1,7 @@
 """Plans one joint graph for the room that it has, at the sizes that the plan is to hold for."""
 
 import logging
+import statistics
 from typing import Any, NamedTuple
 
 from .. import _planner
@@ -14,6 +15,7 @@ from .room import GraphPlan, Room
 log = logging.getLogger("knapbench")
 
 LOSS_SHARE = 1 / 16  # of the room, set aside for a part of the logits
+ONE_LAYER = 1.6  # its peak grows by at most this factor if it saves nothing
 MOST_ROWS = 1024  # in one part; more are no faster
 
 
@@ -26,6 +28,7 @@ class Choice(NamedTuple):
     offer: Offer
     nodes: list[Any]  # to save
     gradient_copy_bytes: int
+    usual_bytes: int  # of an activation
 
 
 def _set_rows(node: Any, size: float) -> None:
@@ -34,20 +37,36 @@ def _set_rows(node: Any, size: float) -> None:
     node.update_arg(loss_parts.ROWS_ARGUMENT, min(max(rows, loss_parts.LEAST_ROWS), MOST_ROWS))
 
 
-def _search(data: dict[str, Any], room: Room | None) -> Plan:
+def _plan(data: dict[str, Any], limit: int, rest: int) -> Plan:
     """What the rest of the step holds between the passes is one more operation's scratch memory."""
-    rest = {"name": "rest", "scratch": max(room.peak - room.saved, 0) if room else 0}
-    limit = max(room.peak, 0) if room else LEAST_PEAK
-    return _planner.plan({**data, "backward": [rest, *data["backward"]]}, limit)
+    between = {"name": "rest", "scratch": max(rest, 0)}
+    return _planner.plan({**data, "backward": [between, *data["backward"]]}, limit)
 
 
-def _try(joint: JointGraph, room: Room | None, fused: bool) -> tuple[StepGraph, Plan] | None:
+def _search(data: dict[str, Any], room: Room | None, *, is_alone: bool) -> Plan:
+    if room:
+        return _plan(data, max(room.peak, 0), room.peak - room.saved)
+    least = _planner.plan(data, LEAST_PEAK)
+    if is_alone:
+        return least
+    # The least peak may save much, which adds to the peak of all that follows. A single layer may be
+    # called many times, and saves nothing.
+    if (bare := _planner.saving_nothing(data)).peak <= ONE_LAYER * least.peak:
+        return bare
+    # Any other saves as little as it would beside a second graph like it.
+    saved = _plan(data, LEAST_PEAK, least.peak).peak - least.peak
+    return _plan(data, LEAST_PEAK, least.peak - saved)
+
+
+def _try(
+    joint: JointGraph, room: Room | None, *, fused: bool, is_alone: bool
+) -> tuple[StepGraph, Plan] | None:
     losses = joint.graph.find_nodes(op="call_function", target=loss_parts.OPERATION)
     for share in (LOSS_SHARE, 0) if room and losses else (0,):
         for node in losses:
             _set_rows(node, share * room.peak if room else 0)
         step = StepGraph(joint, fused=fused)
-        plan = _search(step.data, room)
+        plan = _search(step.data, room, is_alone=is_alone)
         if not room or plan.peak <= room.peak:
             break
     else:
@@ -67,13 +86,14 @@ def choose(joint: JointGraph, offers: list[Offer], record: GraphPlan, *, fused: 
     joint.allow_replays()
     for offer in offers:
         with at_sizes(offer.sizes):
-            if found := _try(joint, offer.room, fused):
+            if found := _try(joint, offer.room, fused=fused, is_alone=record.is_whole_step):
                 break
     assert found is not None  # the last offer has no limit
     step, plan = found
     data, last = step.data, len(step.data["forward"])
     held = _planner.levels(data, plan.saved)
-    everything = tuple(range(sum(len(each.get("writes", ())) for each in data["forward"])))
+    sizes = [size for each in data["forward"] for size in each.get("writes", ())]
+    everything = tuple(range(len(sizes)))
     record.is_planned, record.is_lean, record.peak = True, offer.room is None, max(held)
     record.at_peak = report.by_module(step, plan.saved, held.index(record.peak))
     record.between_passes = report.by_module(step, plan.saved, last)
@@ -81,4 +101,5 @@ def choose(joint: JointGraph, offers: list[Offer], record: GraphPlan, *, fused: 
     record.unsaved = max(sum(report.by_module(step, everything, last).values()) - record.saved, 0)
     record.outputs = step.output_bytes
     log.info("a graph peaks at %d bytes, with %.1f%% more work", record.peak, 100 * plan.extra_work)
-    return Choice(offer, step.nodes_to_save(plan.saved), step.gradient_copy_bytes)
+    usual = statistics.median_high(sizes or [0])
+    return Choice(offer, step.nodes_to_save(plan.saved), step.gradient_copy_bytes, usual)

@@ -13,7 +13,7 @@ from torch.nn.parallel import DistributedDataParallel
 from .. import _internals
 from .limit import bytes_of
 
-# Its buckets are made anew in its second step, beside whatever that step holds.
+# DistributedDataParallel makes its buckets anew in its second step, which so stays lean.
 SETTLING_STEPS = 2
 
 
@@ -37,7 +37,7 @@ class Ranks:
 
     @property
     def is_settling(self) -> bool:
-        return self.is_data_parallel and self.steps <= SETTLING_STEPS
+        return self.is_data_parallel and self.steps < SETTLING_STEPS
 
     @property
     def old_bucket_bytes(self) -> int:

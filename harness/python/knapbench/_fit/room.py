@@ -91,9 +91,8 @@ class GraphRooms:
 
     def learn(self, step: Step) -> None:
         calls = [(part, part.plan) for part in step.parts if part.plan and part.plan.is_planned]
-        has_blocks = any(part.is_block and part.has_gradients for part in step.parts)
-        if has_blocks or step.start.ceiling is None or not all(plan.is_lean for _, plan in calls):
-            return  # blocks use the slack without any compiling
+        if step.start.ceiling is None or not step.is_lean:
+            return
         room = step.start.room_above(step.start.level)
         slack, unsaved = room - max(step.highs), sum(plan.unsaved for _, plan in calls)
         if slack <= LEAST_GAIN * unsaved:

@@ -123,6 +123,15 @@ class Step:
         return max(self.highs[first:last], default=self.levels[first])
 
     @property
+    def is_lean(self) -> bool:
+        """It recomputed all that it could."""
+        return not any(
+            (part.is_block and not part.is_recomputed) or (part.plan and not part.plan.is_lean)
+            for part in self.parts
+            if part.has_gradients
+        )
+
+    @property
     def figure(self) -> int:
         """Its peak, counted as the limit is."""
         return max(self.highs) - self.floor

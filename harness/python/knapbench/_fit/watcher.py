@@ -4,6 +4,7 @@ It asks `block_plan` and `room` what to recompute, judges the measured step, and
 from it. A call that needs no gradients is a step by itself, and so is an optimizer's under a total.
 """
 
+import gc
 import logging
 import weakref
 from collections.abc import Sequence
@@ -15,7 +16,7 @@ from .. import _internals
 from .._limit_error import PeakLimitError
 from .._sizes import format_bytes
 from . import report
-from .block_plan import ALL, BlockPlans
+from .block_plan import ALL, BlockPlans, bytes_saved_by_blocks
 from .blocks import blocks_of
 from .graphs import Compiled, Request, Situation, compile_graph
 from .limit import Limit, Start, bytes_of
@@ -48,6 +49,7 @@ class Watcher:
         self.step: Step | None = None
         # Inside a block, a graph or a backward pass, calls are left alone.
         self.is_inside = False
+        self.has_compiled = False  # since the last backward pass
         self._running: list[Part] = []
         self._previous: Step | None = None
         self._places: weakref.WeakKeyDictionary[Any, Place] = weakref.WeakKeyDictionary()
@@ -63,7 +65,7 @@ class Watcher:
     def _note_places(self, model: Any) -> None:
         blocks = set(blocks_of(model))
         for name, module in model.named_modules():
-            place = Place(name or type(model).__name__, module in blocks)
+            place = Place(name or "the model's own code", module in blocks)
             self._places.setdefault(module, place)
 
     # A step's beginning and end.
@@ -103,22 +105,25 @@ class Watcher:
             self._block_plans.forget()
             self._rooms.forget(step)
             raise self._overrun(step, figure, self.limit.size)
-        is_settling = self._ranks is not None and self._ranks.is_settling
         has_backward = any(part.backward is not None for part in step.parts)
-        if step.is_measured and has_backward and not (is_settling and self._ranks.steps == 1):  # type: ignore[union-attr]
-            self._block_plans.learn(step)
+        if step.is_measured and has_backward and not (self._ranks and self._ranks.is_settling):
+            self._learn(step)
+
+    def _learn(self, step: Step) -> None:
+        """The slack goes to the blocks or to the graphs, whichever could use more of it."""
+        plans = [part.plan for part in step.parts if part.plan and part.has_gradients]
+        is_for_graphs = sum(plan.unsaved for plan in plans) > bytes_saved_by_blocks(step)
+        if is_for_graphs or not all(plan.is_lean for plan in plans):
             self._rooms.learn(step)
+        else:
+            self._block_plans.learn(step)
 
     def _overrun(self, step: Step, figure: int, size: int) -> PeakLimitError:
         lines = [f"knapbench.fit measured {format_bytes(figure)} in this step."]
         lines += [f"The limit is {format_bytes(size)}."]
         if figure > step.figure:
             lines += [f"That was on another rank. This one had {format_bytes(step.figure)}."]
-        if any(
-            (part.is_block and not part.is_recomputed) or (part.plan and not part.plan.is_lean)
-            for part in step.parts
-            if part.has_gradients
-        ):
+        if not step.is_lean:
             lines += ["If you go on, the next step will recompute more."]
         message = " ".join(lines) + f" Alive at the peak:\n{report.table(report.largest(step))}"
         return PeakLimitError(size, figure, message)
@@ -218,10 +223,10 @@ class Watcher:
     # Compiling.
 
     def compile(self, request: Request) -> Compiled:
-        is_first = not (self._has_step() and any(p.has_gradients for p in self.step.parts))  # type: ignore[union-attr]
-        is_first &= not (self._running and self._ranks and self._ranks.is_data_parallel)
         is_lean = _internals.has_saved_tensor_hooks()  # they may copy all that is saved
         if self.step and self._has_step():
+            is_first = not any(part.has_gradients for part in self.step.parts)
+            is_first &= not (self._ranks and self._ranks.is_data_parallel)
             with self.step.paused() as added:
                 situation = Situation(self.step.start, added if is_first else None, is_lean)
                 return compile_graph(request, situation, self._rooms)
@@ -253,6 +258,9 @@ class Watcher:
             left = earlier.levels[-1] - step.start.level if earlier else 0
             step.events.append((0, max(left, 0)))
         assert self.step is not None
+        if self.has_compiled:
+            gc.collect()  # Dynamo's garbage holds real tensors, such as the logits
+        self.has_compiled = False
         self.step.mark(None, is_backward=True)
         self.is_inside = True
 
