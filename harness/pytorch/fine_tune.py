@@ -70,7 +70,9 @@ def main() -> int:
     options = parser.parse_args()
     needed, expected = train(options, AMPLE)
     _, loss = train(options, f"{options.total_mib}MiB")
-    return 0 if needed > options.total_mib << 20 and math.isclose(loss, expected, rel_tol=1e-3) else 1
+    return (
+        0 if needed > options.total_mib << 20 and math.isclose(loss, expected, rel_tol=1e-3) else 1
+    )
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Every use of PyTorch's private names. A new version of PyTorch should need changes only here.
 
-Five functions are replaced, each only while a block of ours is open, as no public hook does their
+Six functions are replaced, each only while a block of ours is open, as no public hook does their
 work. See the `replace_` functions.
 """
 
@@ -110,6 +110,11 @@ def replace_module_call(make: Callable[[Function], Function]) -> Replacement:
 def replace_backward(ours: Function) -> Replacement:
     """Behind `backward` and `grad`. The engine's own callbacks cannot stop a profiler."""
     return Replacement(torch.autograd, "_engine_run_backward", _calling(ours))
+
+
+def replace_profiler_start(ours: Function) -> Replacement:
+    """A thread can have one profiler, and starting a second corrupts both."""
+    return Replacement(torch.autograd.profiler, "_prepare_profiler", _calling(ours))
 
 
 # Settings.

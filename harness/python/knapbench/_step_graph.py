@@ -136,7 +136,8 @@ class StepGraph:
         described = map(_unwrapped, leaves(self._output.meta["desc"]))
         pairs = zip(leaves(self._output.args), described, strict=True)
         keys = ((node, (getattr(whole, relation, ...), path)) for node, (whole, path) in pairs)
-        return [(node, inputs[key]) for node, key in keys if node is not None and key in inputs]
+        tensors = ((node, key) for node, key in keys if node and is_tensor(value_of(node)))
+        return [(node, inputs[key]) for node, key in tensors if key in inputs]
 
     def _gradient_copy_bytes(self) -> int:
         gradients = self._described_outputs("grad_of")

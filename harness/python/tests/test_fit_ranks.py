@@ -16,6 +16,7 @@ LENGTHS = (128, 48)
 
 
 def replicated(model):
+    distributed._DEFAULT_FIRST_BUCKET_BYTES = 50_000  # so that a small model is split too
     return torch.compile(DistributedDataParallel(model, bucket_cap_mb=0.1), backend=EAGER)
 
 

@@ -123,6 +123,12 @@ def _backward(original: Function, *arguments: Any, **keywords: Any) -> Any:
     return result
 
 
+def _start_profiler(original: Function, *arguments: Any, **keywords: Any) -> Any:
+    if (watcher := _current.watcher) and watcher.step:
+        watcher.step.give_way()
+    return original(*arguments, **keywords)
+
+
 def _optimizer_hook(watcher: Watcher, tell: Callable[[Any], None]) -> Function:
     @uncompiled
     def hook(optimizer: Any, *_: Any) -> None:
@@ -136,6 +142,7 @@ REPLACEMENTS = (
     _internals.replace_module_call(_module_call),
     _internals.replace_graph_compiler(_compile),
     _internals.replace_backward(_backward),
+    _internals.replace_profiler_start(uncompiled(_start_profiler)),
 )
 
 

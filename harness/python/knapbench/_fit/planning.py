@@ -90,15 +90,15 @@ def choose(joint: JointGraph, offers: list[Offer], record: GraphPlan, *, fused: 
                 break
     assert found is not None  # the last offer has no limit
     step, plan = found
-    data, last = step.data, len(step.data["forward"])
+    data = step.data
     held = _planner.levels(data, plan.saved)
     sizes = [size for each in data["forward"] for size in each.get("writes", ())]
     everything = tuple(range(len(sizes)))
     record.is_planned, record.is_lean, record.peak = True, offer.room is None, max(held)
     record.at_peak = report.by_module(step, plan.saved, held.index(record.peak))
-    record.between_passes = report.by_module(step, plan.saved, last)
+    record.between_passes = report.between_passes(step, plan.saved)
     record.saved = sum(record.between_passes.values())
-    record.unsaved = max(sum(report.by_module(step, everything, last).values()) - record.saved, 0)
+    record.unsaved = max(sum(report.between_passes(step, everything).values()) - record.saved, 0)
     record.outputs = step.output_bytes
     log.info("a graph peaks at %d bytes, with %.1f%% more work", record.peak, 100 * plan.extra_work)
     usual = statistics.median_high(sizes or [0])

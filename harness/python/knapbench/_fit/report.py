@@ -64,6 +64,11 @@ def by_module(step: StepGraph, saved: tuple[int, ...], moment: int) -> dict[str,
     return dict(+held)
 
 
+def between_passes(step: StepGraph, saved: tuple[int, ...]) -> dict[str, int]:
+    held = by_module(step, saved, len(step.data["forward"]))
+    return {name: size for name, size in held.items() if name != GRADIENTS}
+
+
 def _alive(step: Step, stretch: int) -> Counter[int]:
     """The bytes at the highest moment of that stretch, by the mark after which they were made."""
     owners: defaultdict[int, list[int]] = defaultdict(list)

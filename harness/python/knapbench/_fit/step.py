@@ -105,6 +105,12 @@ class Step:
             if self.is_measured:
                 _internals.start_allocation_events()
 
+    def give_way(self) -> None:
+        """To the user's profiler. What has been measured so far still counts."""
+        if self.is_measured:
+            self.events += _internals.stop_allocation_events(self._device_type)
+        self.is_measured = False
+
     def close(self) -> None:
         self._is_open = False
         if self.is_measured:
