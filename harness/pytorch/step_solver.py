@@ -72,7 +72,9 @@ def compiled_apart(model: Any, backend: str) -> Any:
         return model(*batch)
 
     call.__code__ = call.__code__.replace()
-    return call if backend == UNCOMPILED else torch.compile(call, backend=backend)
+    compiled = torch.nn.ModuleList([model])
+    compiled.forward = call if backend == UNCOMPILED else torch.compile(call, backend=backend)
+    return compiled
 
 
 def prepare_compiler(backend: str) -> None:
@@ -81,8 +83,8 @@ def prepare_compiler(backend: str) -> None:
     from torch._inductor import config
 
     config.fallback_random = True  # eager mode's dropout, so that the gradients can be compared
-    layer = torch.nn.Linear(8, 8)
-    compiled_apart(lambda x: layer(x).sin().sum(), backend)(torch.ones(8, 8)).backward()
+    layers = torch.nn.Sequential(torch.nn.Linear(8, 8), torch.nn.GELU())
+    compiled_apart(layers, backend)(torch.ones(8, 8)).sum().backward()
 
 
 class Step:

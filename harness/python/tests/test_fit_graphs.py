@@ -306,7 +306,7 @@ def test_a_recurrent_layer_is_not_tried_on_zeroes():
     with (
         mock.patch.object(_scratch, "_probe", wraps=_scratch._probe) as probe,
         torch._dynamo.config.patch(allow_rnn=True),
-        suppress(AssertionError),  # PyTorch compiles this graph, and then cannot run it
+        suppress(AssertionError, AttributeError),  # PyTorch compiles this graph, and then cannot run it
         knapbench.fit("1GB"),
     ):
         torch.compile(lambda x: layer(x)[0].sum(), backend=EAGER)(batch).backward()
@@ -334,14 +334,14 @@ def test_the_gradient_copy_of_a_dtensor_and_a_collectives_scratch_are_planned_fo
     try:
         mesh = distributed.device_mesh.init_device_mesh("cpu", (1,))
         weight = torch.nn.Parameter(distribute_tensor(torch.ones(256, 256), mesh, [Replicate()]))
-        batch = distribute_tensor(torch.ones(256, 2), mesh, [Replicate()])
+        batch = distribute_tensor(torch.ones(256, 256), mesh, [Replicate()])
         scalar, large = torch.ones(1, requires_grad=True), torch.ones(256, 256)
 
         def scattered():
             part = collectives.reduce_scatter_tensor(large + 1, "sum", 0, distributed.group.WORLD)
             return scalar.sum() * part.sum()
 
-        for loss, copies in ((lambda: (weight.T @ batch).sum().to_local(), 2), (scattered, 3)):
+        for loss, copies in ((lambda: (weight.T * batch).sum().to_local(), 2), (scattered, 3)):
             with (
                 pytest.raises(knapbench.PeakLimitError, match="no plan") as raised,
                 knapbench.fit(1),

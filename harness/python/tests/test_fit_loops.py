@@ -2,6 +2,7 @@
 
 import copy
 from functools import partial
+from types import SimpleNamespace
 
 import knapbench
 import pytest
@@ -176,6 +177,18 @@ def test_the_users_own_checkpoints_run_each_block_twice_and_no_more(is_reentrant
     with knapbench.fit("min"):
         step(model, model, tokens())
     assert len(runs) == 4
+
+
+def test_a_models_cache_is_off_only_while_it_trains():
+    model, seen = Model(layers=2), []
+    model.config = SimpleNamespace(use_cache=True)
+    model.embed.register_forward_pre_hook(lambda *_: seen.append(model.config.use_cache))
+    with knapbench.fit("1GB"):
+        step(model, model, tokens())
+        with pytest.raises(IndexError):
+            model(tokens() + 1000)
+        model.eval()(tokens())
+    assert seen == [False, False, True]
 
 
 def test_with_room_to_spare_nothing_runs_again():

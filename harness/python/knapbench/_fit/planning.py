@@ -15,7 +15,7 @@ from .room import GraphPlan, Room
 log = logging.getLogger("knapbench")
 
 LOSS_SHARE = 1 / 16  # of the room, set aside for a part of the logits
-ONE_LAYER = 1.6  # its peak grows by at most this factor if it saves nothing
+ONE_LAYER = 1.6  # its activations' peak grows by at most this factor if it saves nothing
 MOST_ROWS = 1024  # in one part; more are no faster
 
 
@@ -51,7 +51,9 @@ def _search(data: dict[str, Any], room: Room | None, *, is_alone: bool) -> Plan:
         return least
     # The least peak may save much, which adds to the peak of all that follows. A single layer may be
     # called many times, and saves nothing.
-    if (bare := _planner.saving_nothing(data)).peak <= ONE_LAYER * least.peak:
+    sizes = [size for each in data["forward"] + data["backward"] for size in each.get("writes", ())]
+    results, bare = sum(sizes[number] for number in data["results"]), _planner.saving_nothing(data)
+    if bare.peak - results <= ONE_LAYER * (least.peak - results):
         return bare
     # Any other saves as little as it would beside a second graph like it.
     saved = _plan(data, LEAST_PEAK, least.peak).peak - least.peak

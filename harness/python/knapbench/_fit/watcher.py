@@ -15,7 +15,7 @@ import torch
 from .. import _internals
 from .._limit_error import PeakLimitError
 from .._sizes import format_bytes
-from . import report
+from . import key_value_cache, report
 from .block_plan import ALL, BlockPlans, bytes_saved_by_blocks
 from .blocks import blocks_of
 from .graphs import Compiled, Request, Situation, compile_graph
@@ -42,6 +42,13 @@ class Place(NamedTuple):
     is_block: bool
 
 
+class Model(NamedTuple):
+    """What is known of a module that is called from outside any other."""
+
+    ranks: Ranks
+    cache_settings: list[Any]
+
+
 class Watcher:
     def __init__(self, limit: Limit, model: Any) -> None:
         self.limit = limit
@@ -53,10 +60,11 @@ class Watcher:
         self._running: list[Part] = []
         self._previous: Step | None = None
         self._places: weakref.WeakKeyDictionary[Any, Place] = weakref.WeakKeyDictionary()
-        self._ranks_of: weakref.WeakKeyDictionary[Any, Ranks] = weakref.WeakKeyDictionary()
+        self._models: weakref.WeakKeyDictionary[Any, Model] = weakref.WeakKeyDictionary()
         self._ranks: Ranks | None = None  # of the step's model
         self._groups: list[Any] = []
         self._old_buckets = 0
+        self._caches_off: list[Any] = []
         self._block_plans, self._rooms = BlockPlans(), GraphRooms()
         self._to_recompute = ALL
         if model is not None:
@@ -91,6 +99,7 @@ class Watcher:
         if self.step:
             self.step.close()
         self.step, self._running, self.is_inside = None, [], False
+        key_value_cache.turn_on(self._caches_off)
 
     def _finish(self) -> None:
         step, groups = self.step, self._groups
@@ -155,6 +164,7 @@ class Watcher:
         step.follow_backward(part, _graph_nodes(nodes) if part.plan else nodes)
         if self._running:
             return
+        key_value_cache.turn_on(self._caches_off)
         self.limit.note_outputs(outputs)
         if self._old_buckets and self._ranks and not self._ranks.old_bucket_bytes:
             if self.limit.device_type == "cpu":  # which shows no release of a block so old
@@ -168,6 +178,7 @@ class Watcher:
         if part in self._running:
             del self._running[self._running.index(part) :]
         self.is_inside = False
+        key_value_cache.turn_on([] if self._running else self._caches_off)
         if not self._has_step():
             self.drop_step()
 
@@ -187,14 +198,15 @@ class Watcher:
         return self._enter(step, part)
 
     def _enter_model(self, model: Any, inputs: list[Any]) -> Step:
-        if model not in self._ranks_of:
+        if model not in self._models:
             self._note_places(model)
             self.limit.note_model(model)
-            self._ranks_of[model] = Ranks(model)
-        ranks = self._ranks_of[model]
+            self._models[model] = Model(Ranks(model), key_value_cache.settings_of(model))
+        ranks, cache_settings = self._models[model]
         self._ranks = self._ranks if self._has_step() and self._groups else ranks
         step = self._begin(inputs)
         if torch.is_grad_enabled():
+            self._caches_off = key_value_cache.turn_off(cache_settings if model.training else [])
             ranks.steps += 1
             self._old_buckets = ranks.old_bucket_bytes
             setting = id(model), model.training, torch.is_autocast_enabled(self.limit.device_type)
