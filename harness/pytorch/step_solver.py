@@ -154,10 +154,13 @@ def time_ratios(ours: Step, theirs: Step) -> list[float]:
     Each has a thread of its own, so that theirs runs outside the block of `fit`.
     """
     with ThreadPoolExecutor(1) as outside:
-        timers = {ours: ours.seconds, theirs: lambda: outside.submit(theirs.seconds).result()}
-        timers[theirs]()
+
+        def timed(step: Step) -> float:
+            return step.seconds() if step is ours else outside.submit(step.seconds).result()
+
+        timed(theirs)
         orders = [(ours, theirs), (theirs, ours)] * (PAIRS // 2)
-        pairs = [{step: timers[step]() for step in order} for order in orders]
+        pairs = [{step: timed(step) for step in order} for order in orders]
     return [seconds[ours] / seconds[theirs] for seconds in pairs]
 
 

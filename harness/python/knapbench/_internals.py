@@ -192,6 +192,11 @@ def is_tracing() -> bool:
     return torch._guards.TracingContext.try_get() is not None
 
 
+def is_transforming() -> bool:
+    """Under torch.func or torch.jit.trace, which cannot follow a checkpoint."""
+    return bool(torch._C._are_functorch_transforms_active() or torch.jit.is_tracing())
+
+
 def is_inside_inductor() -> bool:
     """Backends that run eager kernels call the same partitioner, with the same arguments."""
     frames = traceback.walk_stack(None)
@@ -237,12 +242,34 @@ def has_fake_tensors() -> bool:
     return torch._guards.active_fake_mode() is not None
 
 
+def version_of(tensor: Any) -> int:
+    """It grows with each change in place."""
+    return 0 if tensor.is_inference() else int(tensor._version)
+
+
+def parameter_table(module: Any) -> Any:
+    return module._parameters
+
+
+def buffer_table(module: Any) -> Any:
+    return module._buffers
+
+
+def is_wrapper(tensor: Any) -> bool:
+    return hasattr(tensor, "__tensor_flatten__")
+
+
 def inner_tensors(tensor: Any) -> list[Any]:
     """Those that hold its memory: itself, unless it is a DTensor or another wrapper."""
-    if not hasattr(tensor, "__tensor_flatten__"):
+    if not is_wrapper(tensor):
         return [tensor]
     members = (getattr(tensor, name) for name in tensor.__tensor_flatten__()[0])
     return [inner for each in members if torch.is_tensor(each) for inner in inner_tensors(each)]
+
+
+def is_compiled_node(node: Any) -> bool:
+    """Of autograd's graph."""
+    return bool(node.name() == "CompiledFunctionBackward")
 
 
 def has_saved_tensor_hooks() -> bool:

@@ -306,7 +306,9 @@ def test_a_recurrent_layer_is_not_tried_on_zeroes():
     with (
         mock.patch.object(_scratch, "_probe", wraps=_scratch._probe) as probe,
         torch._dynamo.config.patch(allow_rnn=True),
-        suppress(AssertionError, AttributeError),  # PyTorch compiles this graph, and then cannot run it
+        suppress(
+            AssertionError, AttributeError
+        ),  # PyTorch compiles this graph, and then cannot run it
         knapbench.fit("1GB"),
     ):
         torch.compile(lambda x: layer(x)[0].sum(), backend=EAGER)(batch).backward()
@@ -418,12 +420,13 @@ def test_another_limit_gets_another_plan_and_the_same_one_does_not():
 def test_a_step_that_was_compiled_before_the_block_is_not_let_through():
     model = Chain(layers=6)
     module = torch.compile(model, backend=EAGER)
+    earlier = module(*model.batch)
     full = knapbench.measure_step(model, lambda: module(*model.batch).backward(), 1).peak
     with knapbench.fit(full // 2):
         with pytest.raises(knapbench.PeakLimitError):
             module(*model.batch).backward()
         with pytest.raises(RuntimeError, match=r"compiler\.reset"):
-            model.layers[0].weight.sum().backward()
+            earlier.backward()
 
 
 def test_another_version_and_a_bad_limit_are_named(tmp_path):

@@ -1,6 +1,7 @@
 """`fit` in loops whose step is not one graph of one size."""
 
 import copy
+import random
 from functools import partial
 from types import SimpleNamespace
 
@@ -161,6 +162,101 @@ def test_a_block_that_runs_again_neither_sees_nor_repeats_its_own_changes():
         torch.testing.assert_close(model.state_dict(), plain.state_dict())
 
 
+class Fickle(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.layers = nn.Sequential(nn.ReLU(), nn.Linear(4, 4), nn.Dropout())
+        self.generator, self.runs = torch.Generator().manual_seed(0), 0
+
+    def forward(self, x, total):
+        self.runs += 1
+        total += x
+        noise = torch.rand(4, generator=self.generator) * random.random() * self.runs
+        return (self.layers(x) * noise + total).sin()
+
+
+class Overwriting(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.first, self.blocks = nn.Linear(4, 4), nn.ModuleList(Fickle() for _ in range(3))
+
+    def forward(self, x):
+        x = self.first(x) * 1
+        total = x * 2
+        for block in self.blocks:
+            x += block(x, total)
+        return x.square().mean()
+
+
+def with_other_weights(model, x):
+    weights = {name: each * 0.5 for name, each in model.named_parameters()}
+    return torch.func.functional_call(model, weights, x)
+
+
+def then_in_eval_mode(model, x):
+    loss = model(x)
+    model.eval()
+    return loss
+
+
+@pytest.mark.parametrize("call", [lambda model, x: model(x), with_other_weights, then_in_eval_mode])
+def test_a_block_runs_again_as_it_was_whatever_has_changed_since(call):
+    def outcome(model):
+        random.seed(0)
+        step(model, partial(call, model), batch)
+        return gradients(model), model.blocks[0].runs, model.training, random.random()
+
+    torch.manual_seed(0)
+    batch, plain = torch.randn(8, 4), Overwriting()
+    fitted = Overwriting()
+    fitted.load_state_dict(plain.state_dict())
+    with knapbench.fit("min"):
+        found = outcome(fitted)
+    torch.testing.assert_close(found, outcome(plain))
+
+
+def test_a_large_buffer_that_has_changed_is_an_error():
+    model = Model(layers=2)
+    model.blocks[0].register_buffer("table", torch.zeros(100_000))
+    with knapbench.fit("min"), pytest.raises(RuntimeError, match=r"blocks.0 again.*\[100000\]"):
+        loss = model(tokens())
+        model.blocks[0].table += 1
+        loss.backward()
+
+
+@pytest.mark.filterwarnings("ignore:Using backward")
+def test_a_step_with_no_plain_backward_pass_is_judged_too():
+    model, held = Model(layers=2), []
+    with pytest.raises(knapbench.PeakLimitError), knapbench.fit(1000):
+        held.append(model(tokens()))
+    with knapbench.fit(1000):
+        with pytest.raises(knapbench.PeakLimitError):
+            model(tokens()).backward(create_graph=True)
+        with pytest.raises(knapbench.PeakLimitError):
+            for _ in range(5):
+                held[0] = model(tokens())
+
+
+def test_what_is_no_step_of_the_model_still_runs():
+    model = Model(partial(Block, dropout=0), layers=2)
+    with knapbench.fit("1GB"):
+        sum(each.abs().sum() for each in model.parameters()).backward()
+        found = torch.func.grad(lambda x: model.blocks[0](x).sum())(torch.ones(WIDTH))
+    assert torch.equal(
+        found, torch.func.grad(lambda x: model.blocks[0](x).sum())(torch.ones(WIDTH))
+    )
+
+
+def test_a_total_counts_a_graph_that_outlives_a_backward_pass_and_not_a_slices_whole():
+    deep = nn.Sequential(*[each for _ in range(8) for each in (nn.Linear(8, 8), nn.Tanh())])
+    small, data = nn.Linear(8, 1), torch.randn(400_000, 8)
+    with knapbench.fit(total="8MB", model=nn.ModuleList([deep, small])) as block:
+        made = deep(data[:10_000])
+        small(made.detach()).sum().backward()
+        small(made).repeat(1, 50).sum().backward()
+    assert block.peak > 8 * made.nbytes + 50 * 40_000
+
+
 @pytest.mark.parametrize("is_reentrant", [False, True])
 def test_the_users_own_checkpoints_run_each_block_twice_and_no_more(is_reentrant):
     runs = []
@@ -278,10 +374,14 @@ def test_a_total_counts_the_model_the_optimizer_and_held_gradients(prepare):
     assert "the optimizer's state" in block.report()
 
 
-def test_a_total_with_no_room_for_the_optimizer_raises_in_its_step():
+@pytest.mark.parametrize("has_closure", [False, True])
+def test_a_total_with_no_room_for_the_optimizer_raises_in_its_step(has_closure):
     model = nn.Linear(500, 500)
     optimizer = torch.optim.Adam(model.parameters())
     with knapbench.fit(total="3.5MB", model=model):
         model(torch.ones(500)).sum().backward()
         with pytest.raises(knapbench.PeakLimitError, match="the optimizer's step"):
-            optimizer.step()
+            model.zero_grad(set_to_none=has_closure)
+            optimizer.step(
+                (lambda: model(torch.ones(500)).sum().backward()) if has_closure else None
+            )

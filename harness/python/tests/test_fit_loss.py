@@ -30,7 +30,15 @@ LOSSES = {
     "smoothed": lambda z, x: entropy(z, x, label_smoothing=0.2, ignore_index=7),
     "nothing counts": lambda z, x: entropy(z, x * 0 - 100),
 }
+
+
+def masked(z, x):
+    z[..., 100:] = -1e4
+    return entropy(z, x)
+
+
 OTHER_LOSSES = {
+    "masked in place": masked,
     "weighted": lambda z, x: entropy(z, x, weight=torch.linspace(1, 2, WORDS)),
     "two uses": lambda z, x: entropy(z, x) + z.logsumexp(-1).mean(),
     "other classes": lambda z, x: entropy(z.flip(-1), x),
@@ -62,6 +70,17 @@ def compare(call, backend=EAGER, finish=lambda result: result, **tolerance):
 def test_each_loss(name):
     loss = (LOSSES | OTHER_LOSSES)[name]
     assert (compare(lambda model, x: loss(model.logits(x), x)) < 0.7) == (name in LOSSES)
+
+
+def test_many_parts_in_16_bits_are_added_up_in_32():
+    torch.manual_seed(0)
+    head, hidden = torch.nn.Linear(8, 64, bias=False).bfloat16(), torch.rand(8192, 8).bfloat16()
+    exact, target = copy.deepcopy(head).double(), torch.zeros(8192, dtype=torch.long)
+    functional.cross_entropy(exact(hidden.double()), target).backward()
+    with knapbench.fit("min"):
+        loss = torch.compile(lambda: functional.cross_entropy(head(hidden), target), backend=EAGER)
+        loss().backward()
+    assert (head.weight.grad - exact.weight.grad).norm() < 0.005 * exact.weight.grad.norm()
 
 
 def test_with_inductor():

@@ -116,7 +116,7 @@ class _Sizes:
 def _compile(request: Request, offers: list[Offer], plan: GraphPlan) -> tuple[Any, Offer | None]:
     is_fused = _internals.is_inside_inductor()
     # PyTorch keeps these functions. They must not keep the request, which holds a real batch.
-    their_partition = request.options.get("partition_fn")
+    their_partition: Any = request.options.get("partition_fn")
     choices: list[Choice] = []
     draws: list[Any] = []
     passes: list[rehearsal.Pass] = []
@@ -155,7 +155,7 @@ def _compile(request: Request, offers: list[Offer], plan: GraphPlan) -> tuple[An
         try:
             with at_sizes(choices[-1].offer.sizes):
                 plan.peak, plan.saved = rehearsal.peak_and_saved(
-                    *passes, output_counts[-1], choices[-1].gradient_copy_bytes
+                    passes[0], passes[1], output_counts[-1], choices[-1].gradient_copy_bytes
                 )
             log.info("Inductor's code for it peaks at %d bytes", plan.peak)
         except Exception:  # the step's measurement still checks it

@@ -33,7 +33,9 @@ _current = _Current()
 
 def _listening() -> Watcher | None:
     watcher = _current.watcher
-    return None if not watcher or watcher.is_inside or _internals.is_tracing() else watcher
+    if not watcher or watcher.is_inside or _internals.is_tracing() or _internals.is_transforming():
+        return None
+    return watcher
 
 
 @uncompiled
@@ -112,14 +114,16 @@ def _backward(original: Function, *arguments: Any, **keywords: Any) -> Any:
     watcher = _listening()
     if not watcher:
         return original(*arguments, **keywords)
-    roots, _, _, makes_graph, *_ = arguments
+    roots, _, is_retained, makes_graph, *_ = arguments
     watcher.before_backward(roots)
     try:
         result = original(*arguments, **keywords)
     except BaseException:
         watcher.drop_step()
         raise
-    watcher.after_backward(makes_graph=makes_graph)
+    # A gradient penalty asks for gradients in the middle of its forward pass.
+    ends_step = keywords.get("accumulate_grad", False) or not makes_graph
+    watcher.after_backward(is_retained=is_retained, ends_step=ends_step)
     return result
 
 
@@ -161,3 +165,4 @@ def following(watcher: Watcher) -> Iterator[None]:
         stack.callback(setattr, _current, "watcher", outer)
         stack.callback(watcher.drop_step)
         yield
+        watcher.finish()

@@ -46,6 +46,11 @@ def bytes_of(values: Iterable[Any]) -> int:
     return sum(storage.nbytes() for storage in storages_of(values))
 
 
+def own_bytes(tensor: Any) -> int:
+    """A slice of a data set does not count as the whole."""
+    return min(int(tensor.numel() * tensor.element_size()), bytes_of([tensor]))
+
+
 def _parts_of(tensor: Any) -> list[Any]:
     if tensor.is_sparse and not tensor.is_coalesced():
         tensor = tensor.coalesce()
@@ -67,7 +72,7 @@ def _state_to_come(optimizer: Any) -> int:
         vars(twin).update(state=defaultdict(dict), param_groups=[{**group, "params": [stand_in]}])
         try:
             twin.step()
-        except (RuntimeError, TypeError, AttributeError, KeyError):
+        except Exception:  # noqa: BLE001 - it may want a closure, or real parameters
             return 0  # its state is counted once it is there
         state = filter(torch.is_tensor, twin.state[stand_in].values())
         full = sum(each.nbytes for each in state if each.shape == stand_in.shape)
@@ -112,7 +117,7 @@ class Limit:
     def trained_bytes(self) -> int:
         return sum(each.nbytes for each in self._parameters if each.requires_grad)
 
-    def start(self, inputs: Iterable[Any] = (), buckets: int = 0) -> Start:
+    def start(self, inputs: Iterable[Any] = (), buckets: int = 0, carried: int = 0) -> Start:
         parameters = list(self._parameters)
         self.device_type = "cuda" if any(each.is_cuda for each in parameters) else "cpu"
         kinds = {
@@ -126,13 +131,18 @@ class Limit:
                 "parameters and buffers": storages_of(parameters + buffers),
                 "the optimizer's state": storages_of(v for each in states for v in each.values()),
                 **kinds,
-                "the batch": storages_of(inputs),
             }
-        resident, counted = {}, set()
+        resident: dict[str, int] = {}
+        counted: set[Any] = set()
         for name, storages in kinds.items():
             here = (each for each in storages - counted if each.device.type == self.device_type)
             resident[name] = sum(each.nbytes() for each in here)
             counted |= storages
+        resident["earlier steps' graphs"] = carried
+        if self.is_total:
+            batch = (each for each in inputs if not storages_of([each]) <= counted)
+            here = (each for each in batch if each.device.type == self.device_type)
+            resident["the batch"] = sum(map(own_bytes, here))
         level = sum(resident.values())
         if not self.is_total:
             return Start(resident, self.size and self.size + level)

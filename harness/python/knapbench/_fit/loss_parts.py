@@ -9,6 +9,7 @@ So one pass over the rows gives the loss and the gradients of h, W and b, with n
 usual. The backward pass only scales them.
 """
 
+import math
 import operator
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -16,7 +17,7 @@ from typing import Any, NamedTuple
 import torch
 from torch.nn import functional
 
-from .. import _scratch
+from .. import _internals, _scratch
 from .._shapes import Call, concrete, is_tensor, leaves
 
 LEAST_ROWS = 32  # with fewer, the time goes to reading the weights
@@ -64,8 +65,9 @@ def loss_in_parts(
 ) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor, torch.Tensor, torch.Tensor]:
     """The sum of the losses and, as `wanted`, the three gradients and the logits."""
     results = total, of_hidden, of_weight, of_bias, logits = _empty_results(hidden, weight, wanted)
-    for each in (total, of_weight, of_bias):
-        each.zero_()
+    # Many parts added up in 16 bits would lose precision.
+    weight_sum, bias_sum = (each.zero_().to(total.dtype) for each in (of_weight, of_bias))
+    total.zero_()
     narrow = weight.to(hidden.dtype)  # under autocast
     space = hidden.new_empty(min(rows, len(hidden)), len(weight))
     for first in range(0, len(hidden), rows):
@@ -80,12 +82,14 @@ def loss_in_parts(
         slopes = scores.copy_(slopes) if slopes.dtype != scores.dtype else slopes
         if wanted[0]:
             torch.mm(slopes, narrow, out=of_hidden[here])
-        if wanted[1] and narrow is weight:
-            of_weight.addmm_(slopes.T, hidden[here])
+        if wanted[1] and weight_sum.dtype == slopes.dtype:
+            weight_sum.addmm_(slopes.T, hidden[here])
         elif wanted[1]:
-            of_weight += slopes.T @ hidden[here]
+            weight_sum += slopes.T @ hidden[here]
         if wanted[2]:
-            of_bias += slopes.sum(0)
+            bias_sum += slopes.sum(0)
+    of_weight.copy_(weight_sum)
+    of_bias.copy_(bias_sum)
     return results
 
 
@@ -125,8 +129,12 @@ def row_bytes(call: Call) -> int:
 def _scratch_bytes(call: Call) -> int:
     hidden, weight = call.arguments[:2]
     rows = min(call.arguments[ROWS_ARGUMENT], hidden.shape[0])
-    # Under autocast: the narrow weights, their gradient from one part, and that widened.
-    casts = 0 if hidden.dtype == weight.dtype else 2 * weight.nbytes
+    narrow, wide = hidden.dtype.itemsize, _wide(hidden.dtype).itemsize
+    sizes = [narrow] if hidden.dtype != weight.dtype else []  # the weights, under autocast
+    if narrow < wide and call.arguments[6][1]:
+        # One part's gradient, that widened, and their sum unless it is the result itself.
+        sizes += [narrow, wide, wide if weight.dtype.itemsize < wide else 0]
+    casts = sum(sizes) * math.prod(weight.shape)
     return int((rows + 1) * row_bytes(call) + casts)
 
 
@@ -257,7 +265,7 @@ def _split_loss(graph: Any, loss: Any) -> Returned | None:
         return None
     output, inputs = graph.output_node(), graph.find_nodes(op="placeholder")
     others = {user for node in way for user in node.users} - {*way, loss, output}
-    if any(getattr(each, "requires_grad", False) for each in leaves(list(map(_example, others)))):
+    if not _has_one_use(way, others, layer, loss):
         return None
     slices = list(filter(_is_slice_of_rows, way))
     returned = [at for at, node in enumerate(output.args[0]) if node in way]
@@ -273,7 +281,9 @@ def _split_loss(graph: Any, loss: Any) -> Returned | None:
         for node in slices:
             hidden = graph.call_function(operator.getitem, (hidden, node.args[1]))
         types = _example(way[0]).dtype, _example(loss).dtype
-        parts = (hidden, layer["weight"], layer["bias"])
+        parts = [hidden, layer["weight"], layer["bias"]]
+        if not logits.requires_grad:  # the layer may have run under no_grad
+            parts = [each and graph.call_method("detach", (each,)) for each in parts]
         with_logits = bool(returned) and not slices
         both = graph.call_function(
             loss_and_logits, (parts, given["target"], types, options, with_logits)
@@ -294,8 +304,22 @@ def _split_loss(graph: Any, loss: Any) -> Returned | None:
     return Returned(returned, inputs.index(layer["weight"]), bias)
 
 
+def _has_one_use(way: list[Any], others: set[Any], layer: dict[str, Any], loss: Any) -> bool:
+    """Nothing else differentiates the logits, and nothing changes them or what they are made of."""
+    is_read = all(
+        each is not None and not getattr(each, "requires_grad", False)
+        for each in leaves(list(map(_example, others)))
+    )
+    makers = list(filter(None, layer.values()))
+    users = {user for node in makers for user in node.users if way[0] < user < loss}
+    is_changed = any(_internals.version_of(_example(node)) for node in way) or (
+        bool(users) and any(_internals.version_of(_example(node)) for node in makers)
+    )
+    return is_read and not is_changed
+
+
 def _is_worth_it(weight: Any, logits: Any, target: Any) -> bool:
-    if not is_tensor(weight) or hasattr(weight, "__tensor_flatten__") or weight.dim() != 2:
+    if not is_tensor(weight) or _internals.is_wrapper(weight) or weight.dim() != 2:
         return False
     classes, features = concrete(weight).shape
     is_large = classes >= LEAST_WIDENING * features and concrete(logits.shape[0]) > 2 * LEAST_ROWS

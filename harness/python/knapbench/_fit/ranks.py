@@ -4,6 +4,7 @@ A block that runs again repeats its collectives, so every rank must run the same
 compiled graph never repeats a collective.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 import torch
@@ -57,7 +58,7 @@ class Ranks:
         groups = self._groups + ([wrapper.process_group] if wrapper and is_in_step else [])
         return [group for group in groups if group.size() > 1]
 
-    def largest(self, groups: list[Any], number: int) -> int:
+    def largest(self, groups: Sequence[Any], number: int) -> int:
         if not groups:
             return number
         tensor = torch.tensor(number, device=self._device)

@@ -99,8 +99,8 @@ def largest(step: Step) -> dict[str, int]:
     running = step.marks[stretch].owner
     for (part, is_backward), size in by_part.items():
         shares = {_general(part.name) if part else step.name: 1}
-        if part and part.plan and part.plan.at_peak:
-            shares = part.plan.at_peak if part is running else part.plan.between_passes or shares
+        if part and (plan := part.plan) and plan.at_peak:
+            shares = plan.at_peak if part is running else plan.between_passes or shares
         if is_backward and part is not running:
             shares = {GRADIENTS: 1}
         for name, share in shares.items():

@@ -14,6 +14,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .. import _internals
+from .as_it_was import InputCopies
 from .limit import Start
 
 if TYPE_CHECKING:
@@ -43,8 +44,11 @@ class Mark(NamedTuple):
     is_backward: bool
 
 
-class _Token:
-    """Autograd's graph holds it, so it lives while a backward pass is still possible."""
+class Token:
+    """Autograd's graph holds it, so it lives while a part's backward pass is still possible."""
+
+    has_run = False
+    is_freed = False  # what the part saved
 
 
 class Step:
@@ -58,7 +62,9 @@ class Step:
         self.positions: list[int] = []  # for each mark, of the first event after it
         self.levels: list[int] = []
         self.highs: list[int] = []
-        self._tokens: weakref.WeakSet[_Token] = weakref.WeakSet()
+        self.input_copies = InputCopies()
+        self.tokens: weakref.WeakSet[Token] = weakref.WeakSet()
+        self._first_token: weakref.ref[Token] | None = None
         self._is_open = True
         # A thread can have one profiler, and the user's comes first.
         self.is_measured = not _internals.is_profiling()
@@ -72,10 +78,13 @@ class Step:
 
     def follow_backward(self, part: Part, nodes: set[Any]) -> None:
         """`nodes` are autograd's, for the part's outputs."""
-        token, step = _Token(), weakref.ref(self)
-        self._tokens.add(token)
+        token, step = Token(), weakref.ref(self)
+        self.tokens.add(token)
+        if nodes and self._first_token is None:
+            self._first_token = weakref.ref(token)
 
         def begin(_: Any) -> None:
+            token.has_run = True
             if part.backward is None and (alive := step()):
                 part.backward = alive.mark(part, is_backward=True)
 
@@ -84,7 +93,7 @@ class Step:
                 part.backward_end = alive.mark(None, is_backward=True)
 
         for node in nodes:
-            node.metadata[_Token] = token
+            node.metadata[Token] = token
             node.register_prehook(_internals.uncompiled(begin))
             if part.plan:
                 node.register_hook(_internals.uncompiled(end))
@@ -92,7 +101,12 @@ class Step:
 
     @property
     def awaits_backward(self) -> bool:
-        return bool(self._tokens)
+        return bool(self.tokens)
+
+    @property
+    def has_lost_its_start(self) -> bool:
+        """As in a loop of forward passes, where each result takes the last one's place."""
+        return self._first_token is not None and self._first_token() is None and len(self.calls) > 2
 
     @contextmanager
     def paused(self) -> Iterator[int]:
@@ -143,15 +157,15 @@ class Step:
         return max(self.highs) - self.floor
 
 
-def was_followed(roots: Any) -> bool:
-    """Whether the autograd graph behind these tensors has a part of some step."""
+def has_unseen_graph(roots: Any) -> bool:
+    """Whether the autograd graph behind these tensors has compiled code, and no part of any step."""
     reached = set()
     waiting = [getattr(root, "grad_fn", None) or getattr(root, "node", None) for root in roots]
     while waiting:
         node = waiting.pop()
         if node is not None and node not in reached:
-            if _Token in node.metadata:
-                return True
+            if Token in node.metadata:
+                return False
             reached.add(node)
             waiting.extend(source for source, _ in node.next_functions)
-    return False
+    return any(map(_internals.is_compiled_node, reached))

@@ -1,7 +1,7 @@
 """Follows each step, from its first module or compiled graph to the end of its backward pass.
 
 It asks `block_plan` and `room` what to recompute, judges the measured step, and lets them learn
-from it. A call that needs no gradients is a step by itself, and so is an optimizer's under a total.
+from it. A call with no backward pass is a step by itself, and so is an optimizer's under a total.
 """
 
 import gc
@@ -19,18 +19,17 @@ from . import key_value_cache, report
 from .block_plan import ALL, BlockPlans, bytes_saved_by_blocks
 from .blocks import blocks_of
 from .graphs import Compiled, Request, Situation, compile_graph
-from .limit import Limit, Start, bytes_of
+from .limit import Limit, Start, bytes_of, own_bytes
 from .ranks import Ranks
 from .room import GraphPlan, GraphRooms
-from .step import Part, Step, was_followed
+from .step import Part, Step, Token, has_unseen_graph
 from .values import tensors_in
 
 log = logging.getLogger("knapbench")
 
 UNSEEN = (
-    "knapbench.fit did not see the forward pass of this step. It must run inside the block, in the "
-    "block's thread, and call a module or a function compiled with the backend inductor or "
-    "aot_eager. If that was compiled before the block, call torch.compiler.reset() first."
+    "knapbench.fit did not see the forward pass of this step. It must run inside the block, and in "
+    "the block's thread. If it was compiled before the block, call torch.compiler.reset() first."
 )
 OPTIMIZER = "the optimizer's step"
 
@@ -58,7 +57,10 @@ class Watcher:
         self.is_inside = False
         self.has_compiled = False  # since the last backward pass
         self._running: list[Part] = []
-        self._previous: Step | None = None
+        self._is_optimizing = False
+        # Of graphs that have outlived their steps, and the bytes that those steps left.
+        self._pending: weakref.WeakSet[Token] = weakref.WeakSet()
+        self._carried = 0
         self._places: weakref.WeakKeyDictionary[Any, Place] = weakref.WeakKeyDictionary()
         self._models: weakref.WeakKeyDictionary[Any, Model] = weakref.WeakKeyDictionary()
         self._ranks: Ranks | None = None  # of the step's model
@@ -79,17 +81,23 @@ class Watcher:
     # A step's beginning and end.
 
     def _start(self) -> Start:
-        return self.step.start if self._has_step() and self.step else self.limit.start()
+        return self.step.start if self._has_step() and self.step else self._next_start(())
+
+    def _next_start(self, inputs: Sequence[Any]) -> Start:
+        buckets = sum(model.ranks.bucket_bytes for model in self._models.values())
+        is_held = any(not token.is_freed for token in self._pending)
+        return self.limit.start(inputs, buckets, self._carried if is_held else 0)
 
     def _has_step(self) -> bool:
         return self.step is not None and (bool(self._running) or self.step.awaits_backward)
 
     def _begin(self, inputs: Sequence[Any], name: str = report.OUTSIDE) -> Step:
         """Goes on with the open step, unless no backward pass can follow it."""
-        if not self._has_step():
-            self.drop_step()
-            buckets = self._ranks.bucket_bytes if self._ranks else 0
-            start = self.limit.start(inputs, buckets)
+        if not self._has_step() or (
+            self.step and self.step.has_lost_its_start and not self._running
+        ):
+            self.finish()
+            start = self._next_start(inputs)
             self.step = Step(name, start, self.limit.device_type, is_total=self.limit.is_total)
             self._to_recompute, self._groups = 0, []
         assert self.step is not None
@@ -101,11 +109,15 @@ class Watcher:
         self.step, self._running, self.is_inside = None, [], False
         key_value_cache.turn_on(self._caches_off)
 
-    def _finish(self) -> None:
-        step, groups = self.step, self._groups
+    def finish(self, groups: Sequence[Any] = ()) -> None:
+        """Judges the open step, if there is one. The ranks of `groups` do so together."""
+        if (step := self.step) is None:
+            return
         self.drop_step()
-        assert step is not None
-        self._previous, self._groups = step, []
+        self._pending = weakref.WeakSet(t for t in (*self._pending, *step.tokens) if not t.is_freed)
+        self._carried = 0
+        if self._pending:
+            self._carried = max(step.levels[-1] - self._next_start(()).level, 0)
         if not self.highest or step.figure > self.highest.figure:
             self.highest = step
             log.info("the highest step so far has %s", format_bytes(step.figure))
@@ -132,10 +144,13 @@ class Watcher:
         lines += [f"The limit is {format_bytes(size)}."]
         if figure > step.figure:
             lines += [f"That was on another rank. This one had {format_bytes(step.figure)}."]
+        if step.start.coming and step.name != OPTIMIZER:
+            lines += [f"The optimizer's state will add {format_bytes(step.start.coming)}."]
         if not step.is_lean:
             lines += ["If you go on, the next step will recompute more."]
         message = " ".join(lines) + f" Alive at the peak:\n{report.table(report.largest(step))}"
-        return PeakLimitError(size, figure, message)
+        coming = step.start.coming if step.name != OPTIMIZER else 0
+        return PeakLimitError(size, figure + coming, message)
 
     def report(self) -> str:
         if not self.highest:
@@ -171,7 +186,7 @@ class Watcher:
                 step.events.append((step.marks[part.start].microseconds, -self._old_buckets))
             self._old_buckets = 0
         if not step.awaits_backward:
-            self._finish()
+            self.finish()
 
     def abandon(self, part: Part) -> None:
         """It has raised an exception."""
@@ -203,8 +218,9 @@ class Watcher:
             self.limit.note_model(model)
             self._models[model] = Model(Ranks(model), key_value_cache.settings_of(model))
         ranks, cache_settings = self._models[model]
-        self._ranks = self._ranks if self._has_step() and self._groups else ranks
         step = self._begin(inputs)
+        if not step.parts or ranks.is_data_parallel or ranks.groups():
+            self._ranks = ranks
         if torch.is_grad_enabled():
             self._caches_off = key_value_cache.turn_off(cache_settings if model.training else [])
             ranks.steps += 1
@@ -242,10 +258,10 @@ class Watcher:
             with self.step.paused() as added:
                 situation = Situation(self.step.start, added if is_first else None, is_lean)
                 return compile_graph(request, situation, self._rooms)
-        self.drop_step()
+        self.finish()
         batch = [each for each in request.inputs if not isinstance(each, torch.nn.Parameter)]
         self.limit.note_parameters(e for e in request.inputs if isinstance(e, torch.nn.Parameter))
-        added = bytes_of(batch) if self.limit.is_total else 0
+        added = sum(map(own_bytes, filter(torch.is_tensor, batch))) if self.limit.is_total else 0
         return compile_graph(request, Situation(self._start(), added, is_lean), self._rooms)
 
     def allows(self, plan: GraphPlan) -> bool:
@@ -263,12 +279,9 @@ class Watcher:
 
     def before_backward(self, roots: Any) -> None:
         if not self._has_step():
-            if not was_followed(roots):
+            if has_unseen_graph(roots):
                 raise RuntimeError(UNSEEN)
-            # A second backward pass starts with what the first has left.
-            step, earlier = self._begin(()), self._previous
-            left = earlier.levels[-1] - step.start.level if earlier else 0
-            step.events.append((0, max(left, 0)))
+            self._begin(())
         assert self.step is not None
         if self.has_compiled:
             gc.collect()  # Dynamo's garbage holds real tensors, such as the logits
@@ -276,25 +289,32 @@ class Watcher:
         self.step.mark(None, is_backward=True)
         self.is_inside = True
 
-    def after_backward(self, *, makes_graph: bool) -> None:
+    def after_backward(self, *, is_retained: bool, ends_step: bool) -> None:
         self.is_inside = False
-        if not makes_graph:
-            self._finish()
+        for token in (*self._pending, *(self.step.tokens if self.step else ())):
+            token.is_freed |= token.has_run and not is_retained
+            token.has_run = False
+        if ends_step:
+            self.finish(self._groups)
+        if ends_step and self._is_optimizing:  # it has called a closure, and goes on
+            self._begin((), OPTIMIZER)
 
     def before_optimizer(self, optimizer: Any) -> None:
         self.limit.note_optimizer(optimizer)
+        self.finish()
         self._begin((), OPTIMIZER)
+        self._is_optimizing = True
 
     def after_optimizer(self) -> None:
-        if self.step and not self._has_step():
-            self._finish()
+        self._is_optimizing = False
+        self.finish()
 
 
 def _graph_nodes(nodes: set[Any]) -> set[Any]:
     """A compiled graph's own node in autograd, which may lie behind a view's."""
     found = set()
     for node in nodes:
-        while node is not None and node.name() != "CompiledFunctionBackward":
+        while node is not None and not _internals.is_compiled_node(node):
             is_view = len(node.next_functions) == 1
             node = node.next_functions[0][0] if is_view else None
         found.add(node)
