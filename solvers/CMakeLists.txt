@@ -40,6 +40,15 @@ endif()
 
 if(KNAP_TESTS)
   knap_add_tests(knap_static Threads::Threads m)
+  # A second `core`, whose rules can be switched off. It takes the place of the library's own.
+  file(GLOB core_sources CONFIGURE_DEPENDS core/*.c)
+  add_library(core_testing OBJECT ${core_sources}
+              tests/core/checker.c tests/core/oracle.c tests/core/switches.c)
+  target_compile_definitions(core_testing PUBLIC CORE_TESTING)
+  target_link_libraries(core_testing PUBLIC knap_static Threads::Threads m)
+  add_executable(core_differential tests/core/differential.c)
+  target_link_libraries(core_differential PRIVATE core_testing PkgConfig::CMOCKA)
+  add_test(NAME core_differential COMMAND core_differential)
   # A sanitized library links only to a sanitized program.
   if(NOT KNAP_SANITIZE)
     add_test(NAME test_linking COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/tests/test_linking.sh

@@ -8,6 +8,7 @@
 #ifndef KNAP_CORE_ARENA_H
 #define KNAP_CORE_ARENA_H
 
+#include "rules.h"
 #include "solver.h"
 
 enum {
@@ -35,7 +36,7 @@ static inline void core_arena_close(core_arena *arena) {
 static inline void *core_take(core_arena *arena, size_t count, size_t size) {
     size_t bytes = knap_size_sum(knap_size_product(count, size), CORE_ALIGNMENT - 1) &
                    ~(size_t)(CORE_ALIGNMENT - 1);
-    if (bytes >= arena->size - arena->used) {
+    if (bytes >= arena->size - arena->used || !CORE_USES(ARENA)) {
         return knap_allocate(arena->job, count, size);
     }
     arena->used += bytes;

@@ -40,7 +40,8 @@ typedef struct merge {
     const core_state *flipped_end;
     core_state change;
     core_state *out;
-    int64_t top_value; /* of the states passed, all of which had more room */
+    int64_t top_value; /* of the states before, all of which had more room */
+    size_t undominated;
 } merge;
 
 static int64_t larger(int64_t a, int64_t b) {
@@ -74,14 +75,14 @@ static core_state pop(merge *lists, int64_t room_flipped) {
     return (core_state){room_flipped, value, flipped->trail + lists->change.trail};
 }
 
-/* Merges up to BURST states of room `floor` or more, and counts them. */
-static size_t merge_down_to(merge *shared, int64_t floor, const core_item *slope,
-                            core_wide needed) {
+/* Merges up to `burst` states of room `floor` or more, and counts them. */
+static size_t merge_down_to(merge *shared, int64_t floor, const core_item *slope, core_wide needed,
+                            size_t burst) {
     merge lists = *shared;
     const int64_t slope_weight = slope->weight;
     const int64_t slope_value = slope->value;
     size_t count = 0;
-    for (; count < BURST; count++) {
+    for (; count < burst; count++) {
         int64_t room_flipped = flipped_room(&lists);
         if (lists.kept->room < floor && room_flipped < floor) {
             break;
@@ -89,6 +90,7 @@ static size_t merge_down_to(merge *shared, int64_t floor, const core_item *slope
         core_state next = pop(&lists, room_flipped);
         if (next.value > lists.top_value) {
             lists.top_value = next.value;
+            lists.undominated++;
             if ((core_wide)next.value * slope_weight + (core_wide)next.room * slope_value >=
                 needed) {
                 *lists.out++ = next;
@@ -131,6 +133,12 @@ static bool descend(const core_queue *queue, segment *piece) {
 }
 
 static void complete(core_search *search, const core_state *state, const segment *piece) {
+    if (piece->corner != 0 && !CORE_USES(COMPLETION)) {
+        if (state->room >= 0 && state->value > search->goal->best) {
+            core_search_record(search, state, 0);
+        }
+        return;
+    }
     const core_queue *queue = &search->queue;
     const core_side *side = piece->corner < 0 ? &queue->inside : &queue->outside;
     core_search_record(search, state, piece->value);
@@ -142,14 +150,16 @@ static void complete(core_search *search, const core_state *state, const segment
 static bool sweep(core_search *search, merge *lists, const segment *piece, int64_t floor) {
     core_wide needed = ((core_wide)search->goal->target - piece->value) * piece->slope->weight +
                        (core_wide)piece->weight * piece->slope->value;
+    needed = CORE_USES(STATE_BOUND) ? needed : -CORE_WIDE_MAX;
+    const size_t burst = CORE_THRESHOLD(BURST, 1);
     size_t count = 0;
     do {
-        count = merge_down_to(lists, floor, piece->slope, needed);
+        count = merge_down_to(lists, floor, piece->slope, needed, burst);
         search->work += count;
         if (core_search_expired(search)) {
             return false;
         }
-    } while (count == BURST);
+    } while (count == burst);
     return true;
 }
 
@@ -185,6 +195,9 @@ knap_status core_branch(core_search *search, const core_item *item, bool inside,
             complete(search, &lists.out[-1], &piece);
         }
     }
+    const size_t merged = (size_t)((lists.kept - states) + (lists.flipped - states));
+    search->merged += merged;
+    search->dominated += merged - lists.undominated;
     search->state_count = (size_t)(lists.out - search->spare.at);
     core_states used = search->states;
     search->states = search->spare;

@@ -18,10 +18,12 @@
  *
  * The best set at that price replaces the one on its side, and so on. The fee (goal.h) is then
  * the m-th highest margin, or 0 if that has the wrong sign for the case. Floating point only
- * picks the price and the fee. The bound is added up in integers, and holds for any pick. */
+ * picks the price and the fee. The bound is added up in integers, and holds for any pick.
+ *
+ * A case is ruled out if even its m lightest items do not fit. That too is decided in integers: for
+ * any level t, m items weigh at least m * t less the sum of max(t - w_i, 0) over all the items. */
 #include "goal.h"
 
-#include <float.h>
 #include <math.h>
 
 enum {
@@ -107,11 +109,12 @@ static const window any_margin = {-INFINITY, INFINITY};
 
 static window find_window(const core_subproblem *problem, ranked *entries, size_t taken,
                           rates rate) {
-    const size_t count = problem->count / SAMPLE_STRIDE;
+    const size_t stride = CORE_THRESHOLD(SAMPLE_STRIDE, 1);
+    const size_t count = problem->count / stride;
     for (size_t i = 0; i < count; i++) {
-        entries[i] = (ranked){margin_at(rate, &problem->items[i * SAMPLE_STRIDE]), i};
+        entries[i] = (ranked){margin_at(rate, &problem->items[i * stride]), i};
     }
-    const size_t rank = taken / SAMPLE_STRIDE;
+    const size_t rank = taken / stride;
     const size_t width = (size_t)sqrt((double)count) + 1;
     window found = any_margin;
     size_t above_low = count;
@@ -189,6 +192,15 @@ static bool settle(core_relaxation *relaxation, const core_subproblem *problem, 
     return true;
 }
 
+/* No `taken` items weigh less, whatever the level. It is exact at the heaviest of the lightest. */
+static core_wide least_weight(const core_subproblem *problem, size_t taken, int64_t level) {
+    core_wide weight = (core_wide)level * (core_wide)taken;
+    for (size_t i = 0; i < problem->count; i++) {
+        weight -= problem->items[i].weight < level ? level - problem->items[i].weight : 0;
+    }
+    return weight;
+}
+
 typedef enum verdict {
     IMPOSSIBLE,
     BOUNDED,
@@ -203,14 +215,13 @@ static verdict relax(const knap_job *job, const core_goal *goal, const core_subp
                                             start->value - problem->fixed_value, NULL}
                               : best_items(problem, entries, taken, 0, 1);
     if (light.weight > problem->capacity) {
-        /* They were ranked as doubles, so other items may be lighter by a rounding error. */
-        core_wide least_weight = light.weight - (light.weight >> (DBL_MANT_DIG - 2));
-        return least_weight > problem->capacity ? IMPOSSIBLE : UNKNOWN;
+        return least_weight(problem, taken, light.last->weight) > problem->capacity ? IMPOSSIBLE
+                                                                                    : UNKNOWN;
     }
     *relaxation = (core_relaxation){.scale = 1};
     selection heavy = best_items(problem, entries, taken, 1, 0);
     selection latest = heavy;
-    for (int i = 0; i < MAX_PRICES && heavy.weight > problem->capacity; i++) {
+    for (size_t i = 0; i < CORE_THRESHOLD(MAX_PRICES, 0) && heavy.weight > problem->capacity; i++) {
         core_wide scale = heavy.weight - light.weight;
         int64_t price = heavy.value > light.value ? heavy.value - light.value : 0;
         if (scale > LARGEST_FACTOR || price > LARGEST_FACTOR ||
@@ -234,7 +245,7 @@ static verdict relax(const knap_job *job, const core_goal *goal, const core_subp
 
 knap_status core_bound_by_count(core_arena *arena, core_goal *goal, const core_subproblem *problem,
                                 const core_break *start) {
-    if (start->count == 0 || start->count >= problem->count) {
+    if (start->count == 0 || start->count >= problem->count || !CORE_USES(CARDINALITY)) {
         return KNAP_OK;
     }
     ranked *entries = core_take(arena, problem->count, sizeof *entries);

@@ -14,6 +14,8 @@
  * at first, and again for lower ones until the optimum is found. */
 #include "clusters.h"
 
+#include "check.h"
+
 #include <float.h>
 
 enum {
@@ -99,7 +101,8 @@ int64_t core_cluster_reach(const knap_job *job, const core_subproblem *problem) 
     for (clustering found = cluster(sample, count, 0); found.nearest > 0;
          found = cluster(sample, count,
                          found.nearest + (found.nearest < INT64_MAX / 2) * found.nearest)) {
-        if (found.joins >= count / 2 && found.widest <= found.nearest / SEPARATION) {
+        if (found.joins >= count / 2 &&
+            found.widest <= found.nearest / (int64_t)CORE_THRESHOLD(SEPARATION, 1)) {
             return suits_a_diagram(problem) ? REACH_WIDTHS * found.widest : 0;
         }
     }
@@ -158,7 +161,8 @@ static bool start_ends(survey *map) {
     paths = paths ? core_best_paths(&map->diagram, &by_value, map->rows) : NULL;
     for (size_t at = 1; paths && at <= map->diagram.ends; at++) {
         learn(&map->ends[at], open, &by_value, &paths[at]);
-        map->ends[at].prices_left = paths[at].weight > open->capacity ? MAX_PRICES : 0;
+        map->ends[at].prices_left =
+            paths[at].weight > open->capacity ? (int)CORE_THRESHOLD(MAX_PRICES, 0) : 0;
     }
     return paths != NULL;
 }
@@ -194,8 +198,8 @@ static knap_status try_end(survey *map, size_t chosen, int64_t least_wish) {
     int64_t wish = place->upper - least_wish > place->gap ? place->upper - place->gap : least_wish;
     if (status == KNAP_OK && core_trial_prepare(run, wish, map->ceilings)) {
         /* A trial that is hardly smaller than the full one might be repeated for every end. */
-        map->pays =
-            run->trial.count <= CORE_FEW_CLUSTERED || run->trial.count <= run->open.count / 2;
+        map->pays = run->trial.count <= CORE_THRESHOLD(CORE_FEW_CLUSTERED, 0) ||
+                    run->trial.count <= run->open.count / 2;
         bool proven = false;
         status = map->pays ? core_trial_solve(run, wish, CORE_NO_BUDGET, &proven) : status;
     }
@@ -256,7 +260,8 @@ knap_status core_solve_by_clusters(core_trials *run, int64_t reach) {
         arena->job->bound_so_far = goal->upper;
         knap_job_tell(arena->job, goal->best);
         size_t used = arena->used;
-        status = core_diagram_build(&map.diagram, arena, &run->open, wish, reach, MOST_NODES);
+        status = core_diagram_build(&map.diagram, arena, &run->open, wish, reach,
+                                    CORE_THRESHOLD(MOST_NODES, 1));
         if (status == KNAP_OK && map.diagram.ends == 0) {
             core_goal_cap(goal, wish - 1);
         } else if (status == KNAP_OK) {
@@ -264,6 +269,7 @@ knap_status core_solve_by_clusters(core_trials *run, int64_t reach) {
         }
         core_diagram_close(&map.diagram);
         arena->used = used;
+        CORE_CHECK(core_check_bounds(goal, &run->open));
         /* Until the gap is as large as the noise within a node, it hardly changes the size. */
         bool saturated = gap > reach && map.diagram.built < LEAST_GROWTH * last_built;
         last_built = map.diagram.built;

@@ -62,8 +62,9 @@ typedef struct solve {
 static knap_status advance(core_search *search, uint64_t budget) {
     knap_status status = KNAP_OK;
     while (status == KNAP_OK && !core_search_done(search) &&
-           (search->work < budget || (search->work < OVERRUN * budget &&
-                                      core_search_work_ahead(search) < OVERRUN * budget))) {
+           (search->work < budget ||
+            (search->work < OVERRUN * budget && core_search_work_ahead(search) < OVERRUN * budget &&
+             CORE_USES(OVERRUN)))) {
         status = core_search_step(search);
     }
     return status;
@@ -98,9 +99,10 @@ static knap_status search_nearest(solve *run, uint64_t budget) {
 
 static knap_status attempt_twice(solve *run) {
     const size_t count = run->problem->count;
+    const size_t stride = CORE_THRESHOLD(BAND_STRIDE, 1);
     const bool banded =
-        count >= BANDED_ITEMS &&
-        core_load_band(run->arena.job, run->problem, count / BAND_STRIDE, run->chosen, &run->open);
+        count >= CORE_THRESHOLD(BANDED_ITEMS, 1) && count >= stride && CORE_USES(BAND) &&
+        core_load_band(run->arena.job, run->problem, count / stride, run->chosen, &run->open);
     if (!banded) {
         core_load_all(run->problem, run->chosen, &run->open);
     }
@@ -115,12 +117,15 @@ static knap_status attempt_twice(solve *run) {
     core_goal_raise(&run->goal, run->open.fixed_value);
     size_t used = run->arena.used;
     const uint64_t listed = run->open.count;
-    const core_budget grouped = {GROUPED_WORK_PER_ITEM * listed + GROUPED_WORK, CORE_UNLIMITED};
+    const core_budget grouped = {CORE_THRESHOLD(GROUPED_WORK_PER_ITEM, 0) * listed +
+                                     CORE_THRESHOLD(GROUPED_WORK, 0),
+                                 CORE_UNLIMITED};
     /* Batches hold only the copies that fit, so a band's would not bound the whole problem. */
     knap_status status = !banded && core_looks_repetitive(&run->open)
                              ? core_race_kinds(&run->arena, &run->goal, &run->open, grouped,
                                                run->chosen, &run->outcome)
-                             : search_nearest(run, FIRST_WORK_PER_ITEM * listed + FIRST_WORK);
+                             : search_nearest(run, CORE_THRESHOLD(FIRST_WORK_PER_ITEM, 0) * listed +
+                                                       CORE_THRESHOLD(FIRST_WORK, 0));
     run->arena.used = used;
     bool proven = banded ? status == KNAP_OK && core_goal_met(&run->goal) : run->outcome.proven;
     /* A first attempt that ran out of memory still leaves a bound, and the table may yet fit. */

@@ -23,10 +23,10 @@ void core_use_divisors(core_goal *goal, core_subproblem *problem) {
     for (size_t i = 0; i < problem->count && of_values != 1; i++) {
         of_values = knap_common_divisor(of_values, problem->items[i].value);
     }
-    if (of_weights > 1) {
+    if (of_weights > 1 && CORE_USES(DIVISORS)) {
         problem->capacity -= problem->capacity % of_weights;
     }
-    if (of_values > 1) {
+    if (of_values > 1 && CORE_USES(DIVISORS)) {
         goal->step = of_values;
         goal->origin = problem->fixed_value;
         core_goal_raise(goal, goal->best);

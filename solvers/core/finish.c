@@ -14,6 +14,7 @@
  * weights come in clusters, clusters.c takes over. */
 #include "finish.h"
 
+#include "check.h"
 #include "clusters.h"
 #include "queue.h"
 #include "race.h"
@@ -46,7 +47,7 @@ enum {
 };
 
 static void fix_by_ratio(core_trials *run, const knap_problem *problem, core_relaxation linear) {
-    const core_wide slack = core_slack(&linear, run->goal);
+    const core_wide slack = core_fixing_slack(&linear, run->goal);
     core_subproblem open = run->open;
     unsigned char *taken = run->taken;
     const int64_t capacity = open.capacity;
@@ -67,6 +68,7 @@ static void fix_by_ratio(core_trials *run, const knap_problem *problem, core_rel
         open.count += useful & !needed & (-margin <= slack);
     }
     run->open = open;
+    CORE_CHECK(core_check_open(problem, &open, run->goal->target));
 }
 
 static knap_status tighten(core_trials *run) {
@@ -91,12 +93,12 @@ static knap_status tighten(core_trials *run) {
  * the diagrams. If they do not finish, it starts again with their best set and bound. */
 static knap_status solve_in_full(core_trials *run) {
     core_goal *goal = run->goal;
-    const uint64_t work =
-        knap_size_product((uint64_t)run->open.count * run->open.count, DIAGRAM_WORK);
-    const int64_t reach =
-        run->trial.count > CORE_FEW_CLUSTERED && core_dense_cost(&run->trial) > work
-            ? core_cluster_reach(run->arena->job, &run->open)
-            : 0;
+    const uint64_t work = knap_size_product((uint64_t)run->open.count * run->open.count,
+                                            CORE_THRESHOLD(DIAGRAM_WORK, 0));
+    const int64_t reach = run->trial.count > CORE_THRESHOLD(CORE_FEW_CLUSTERED, 0) &&
+                                  core_dense_cost(&run->trial) > work && CORE_USES(DIAGRAMS)
+                              ? core_cluster_reach(run->arena->job, &run->open)
+                              : 0;
     bool proven = false;
     knap_status status = core_trial_solve(
         run, goal->target, reach ? (core_budget){work, work} : CORE_NO_BUDGET, &proven);
@@ -125,9 +127,9 @@ static bool choose_trial(core_trials *run, course *so_far, int64_t *wish) {
     so_far->full = full;
     const size_t growth = so_far->tried < CORE_FEW_ITEMS / 2 ? TINY_TRIAL_GROWTH : TRIAL_GROWTH;
     const size_t least = so_far->credit ? so_far->tried : growth * so_far->tried;
-    const size_t most = so_far->credit ? full : full / TRIAL_SHARE;
+    const size_t most = so_far->credit ? full : full / CORE_THRESHOLD(TRIAL_SHARE, 1);
     *wish = goal->target;
-    if (full <= CORE_FEW_ITEMS) {
+    if (full <= CORE_THRESHOLD(CORE_FEW_ITEMS, 0) || !CORE_USES(TRIALS)) {
         return true;
     }
     for (; so_far->gap < (goal->upper - goal->target) / GAP_SHARE;
@@ -169,6 +171,7 @@ static knap_status solve_trials(core_trials *run) {
         }
         so_far.tried = run->trial.count;
         core_goal_cap(goal, wish - 1);
+        CORE_CHECK(core_check_bounds(goal, &run->open));
     }
     return KNAP_OK;
 }
@@ -188,6 +191,7 @@ knap_status core_finish(core_arena *arena, core_goal *goal, const knap_problem *
     size_t used = arena->used;
     knap_status status = tighten(&run);
     arena->used = used;
+    CORE_CHECK(core_check_bounds(goal, &run.open));
     if (status == KNAP_OK && !core_goal_met(goal)) {
         const size_t count = run.open.count;
         run.trial.items = core_take(arena, count, sizeof *items);

@@ -84,11 +84,17 @@ static inline core_wide core_slack(const core_relaxation *relaxation, const core
     return relaxation->bound - (core_wide)goal->target * relaxation->scale;
 }
 
+/* An item is fixed if its flip costs more than this. */
+static inline core_wide core_fixing_slack(const core_relaxation *relaxation,
+                                          const core_goal *goal) {
+    return CORE_USES(ITEM_FIXING) ? core_slack(relaxation, goal) : CORE_WIDE_MAX;
+}
+
 /* Whether some case lets a better set leave the item out, or take it if `leave` is false. */
 static inline bool core_cases_allow(const core_goal *goal, const core_item *item, bool leave) {
     for (size_t i = 0; i < goal->case_count; i++) {
         const core_relaxation *relaxation = &goal->cases[i];
-        core_wide slack = core_slack(relaxation, goal);
+        core_wide slack = core_fixing_slack(relaxation, goal);
         core_wide gain = core_gain(relaxation, item);
         if (slack >= 0 && (leave ? gain : -gain) <= slack) {
             return true;

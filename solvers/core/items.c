@@ -129,7 +129,7 @@ size_t core_split(core_item *items, size_t count) {
 }
 
 size_t core_split_near(core_item *items, size_t count, int64_t capacity) {
-    if (count < SAMPLED_RANGE) {
+    if (count < CORE_THRESHOLD(SAMPLED_RANGE, SAMPLE_SIZE) || !CORE_USES(AIMED_SPLITS)) {
         return core_split(items, count);
     }
     for (size_t i = 0; i < SAMPLE_SIZE; i++) {
@@ -147,7 +147,7 @@ size_t core_split_near(core_item *items, size_t count, int64_t capacity) {
 }
 
 bool core_sort(const knap_job *job, core_item *items, size_t count) {
-    while (count > CORE_SHORT_RANGE) {
+    while (count > CORE_THRESHOLD(CORE_SHORT_RANGE, 2)) {
         if (core_expired_before(job, count)) {
             return false;
         }

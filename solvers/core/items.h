@@ -6,10 +6,12 @@
 #ifndef KNAP_CORE_ITEMS_H
 #define KNAP_CORE_ITEMS_H
 
+#include "rules.h"
 #include "solver.h"
 
 /* Holds any product of two 64-bit numbers, and the sum of two such products. */
 typedef __int128 core_wide;
+#define CORE_WIDE_MAX ((core_wide)(~(unsigned __int128)0 >> 1))
 
 /* One item of the problem, or a batch of equal ones. Weight and value are positive. */
 typedef struct core_item {

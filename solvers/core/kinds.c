@@ -38,7 +38,7 @@ bool core_looks_repetitive(const core_subproblem *problem) {
         repeats += seen[hash / 64] >> hash % 64 & 1;
         seen[hash / 64] |= (uint64_t)1 << hash % 64;
     }
-    return repeats >= SAMPLE_REPEATS;
+    return repeats >= CORE_THRESHOLD(SAMPLE_REPEATS, 0) && CORE_USES(BATCHES);
 }
 
 /* Lists each kind once, with its copies. `slots` has 2^`bits` zeros, and gets kinds plus one. */
@@ -73,13 +73,13 @@ static bool tally(core_kinds *kinds, const knap_job *job, core_item *list, uint3
     return true;
 }
 
-static void add_batches(core_kinds *kinds, const core_item *kind) {
+static void add_batches(core_kinds *kinds, const core_item *kind, int64_t growth) {
     core_subproblem *batches = &kinds->batches;
     int64_t left = kind->copies;
     if ((core_wide)left * kind->weight > batches->capacity) {
         left = batches->capacity / kind->weight;
     }
-    for (int64_t size = 1; left > 0; size *= 2) {
+    for (int64_t size = 1; left > 0; size *= growth) {
         int64_t copies = size < left ? size : left;
         kinds->kind_of_batch[batches->count] = kind->id;
         batches->items[batches->count] = (core_item){kind->weight * copies, kind->value * copies,
@@ -93,15 +93,17 @@ static knap_status make_batches(core_kinds *kinds, core_arena *arena, core_item 
     if (!core_sort(arena->job, list, kinds->kind_count)) {
         return KNAP_TIMEOUT;
     }
+    const bool doubling = CORE_USES(BATCHES);
     for (size_t i = 0; i < kinds->kind_count; i++) {
-        kinds->batch_capacity += (size_t)(32 - __builtin_clz(list[i].copies));
+        kinds->batch_capacity +=
+            doubling ? (size_t)(32 - __builtin_clz(list[i].copies)) : list[i].copies;
     }
     kinds->batches.items = core_take(arena, kinds->batch_capacity, sizeof(core_item));
     if (!kinds->batches.items) {
         return KNAP_OUT_OF_MEMORY;
     }
     for (size_t i = 0; i < kinds->kind_count; i++) {
-        add_batches(kinds, &list[i]);
+        add_batches(kinds, &list[i], doubling ? 2 : 1);
     }
     return KNAP_OK;
 }

@@ -54,7 +54,8 @@ void core_bound_by_lattice(core_goal *goal, const core_subproblem *problem,
         include(&points, &problem->items[i]);
     }
     if (points.d <= 1 ||
-        (core_wide)points.h * linear->scale > (core_wide)linear->price * points.g) {
+        (core_wide)points.h * linear->scale > (core_wide)linear->price * points.g ||
+        !CORE_USES(LATTICE)) {
         return;
     }
     core_wide bound =

@@ -75,7 +75,8 @@ static void prune_by_count(core_search *search, const core_item *item, bool insi
     }
     pruning->copies += item->copies;
     /* Past INT16_MAX copies, the count in a trail may have wrapped. */
-    if (search->trails.step_count < pruning->by_count.due || pruning->copies > INT16_MAX) {
+    if (search->trails.step_count < pruning->by_count.due || pruning->copies > INT16_MAX ||
+        !CORE_USES(STATE_COUNTS)) {
         return;
     }
     core_state *states = search->states.at;
@@ -95,8 +96,9 @@ static void prune_by_gaps(core_search *search) {
     if (search->work > SUMS_INTERVAL * pruning->summed_at) {
         pruning->summed_at = search->work;
         pruning->by_gaps = (core_schedule){0, 0};
-        search->work += core_sums_find(&pruning->sums, search->arena, &search->queue,
-                                       states->room + removable, search->work / SUMS_SHARE);
+        search->work +=
+            core_sums_find(&pruning->sums, search->arena, &search->queue, states->room + removable,
+                           search->work / CORE_THRESHOLD(SUMS_SHARE, 1));
     }
     if (pruning->sums.count < 2 || search->trails.step_count < pruning->by_gaps.due) {
         return;
@@ -121,7 +123,8 @@ void core_prune(core_search *search, const core_item *item, bool inside) {
     if (search->goal->case_count > 0) {
         prune_by_count(search, item, inside);
     }
-    if (search->order == CORE_LARGEST_FIRST && search->state_count >= MANY_STATES) {
+    if (search->order == CORE_LARGEST_FIRST &&
+        search->state_count >= CORE_THRESHOLD(MANY_STATES, 1) && CORE_USES(GAPS)) {
         prune_by_gaps(search);
     }
 }

@@ -33,8 +33,10 @@ static bool narrow(core_queue *queue, const knap_job *job, core_range *range,
                    core_break *solution) {
     core_side *inside = &queue->inside;
     core_side *outside = &queue->outside;
-    while (range->count > CORE_SHORT_RANGE && inside->range_count < CORE_MAX_RANGES &&
-           outside->range_count < CORE_MAX_RANGES) {
+    const size_t most_ranges = CORE_THRESHOLD(CORE_MAX_RANGES, 1);
+    while (range->count > CORE_THRESHOLD(CORE_SHORT_RANGE, 2) &&
+           inside->range_count < most_ranges && outside->range_count < most_ranges &&
+           CORE_USES(LAZY_SORTING)) {
         if (core_expired_before(job, range->count)) {
             return false;
         }
@@ -93,7 +95,7 @@ bool core_queue_start(core_queue *queue, const knap_job *job, const core_subprob
 bool core_may_flip(const core_queue *queue, const core_goal *goal, const core_item *item,
                    bool inside) {
     core_wide margin = core_margin(&queue->linear, item);
-    return (inside ? margin : -margin) <= core_slack(&queue->linear, goal) &&
+    return (inside ? margin : -margin) <= core_fixing_slack(&queue->linear, goal) &&
            core_cases_allow(goal, item, inside);
 }
 
@@ -105,7 +107,7 @@ static size_t sift(core_queue *queue, const core_side *side, const core_goal *go
     /* Negating the relaxation turns the margin of an outside item into its loss. */
     const core_relaxation loss = {.scale = queue->linear.scale * -stride,
                                   .price = queue->linear.price * -stride};
-    const core_wide slack = core_slack(&queue->linear, goal);
+    const core_wide slack = core_fixing_slack(&queue->linear, goal);
     core_item *items = queue->items;
     size_t kept = 0;
     uint64_t dropped_weight = 0; /* may wrap outside, where it is not used */
@@ -166,12 +168,13 @@ void core_queue_drop_dominated(core_queue *queue, core_side *side, const core_it
 
 bool core_queue_refill(core_queue *queue, core_side *side, const knap_job *job,
                        const core_goal *goal) {
-    while (side->sorted < LOOKAHEAD && side->range_count > 0) {
+    while (side->sorted < CORE_THRESHOLD(LOOKAHEAD, 2) && side->range_count > 0) {
         core_range range = side->ranges[--side->range_count];
         ptrdiff_t edge = side->first + side->stride * (ptrdiff_t)side->sorted;
         size_t count = sift(queue, side, goal, nearest_in(side, range), edge, range.count);
         size_t start = range_from(side, edge, count).start;
-        while (count > CORE_SHORT_RANGE && side->range_count < CORE_MAX_RANGES) {
+        while (count > CORE_THRESHOLD(CORE_SHORT_RANGE, 2) &&
+               side->range_count < CORE_THRESHOLD(CORE_MAX_RANGES, 1)) {
             if (core_expired_before(job, count)) {
                 return false;
             }

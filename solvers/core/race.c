@@ -7,7 +7,15 @@
  *
  * The first to finish has proved the optimum.
  *
- * A dense table, with a cell for each item and each weight up to the capacity, is a third way
+ * Dominance is what keeps a search small. If it drops one state in s, the list will go on growing
+ * to about s times its length, and until then halves cover far more sets for their work
+ * (neighbourhood.c). So a race to the end lets them have
+ *
+ *     (the leader's work) * floor(s / SPARSE_MERGES)
+ *
+ * And as halves of n items never cost over 2 * 2^(n / 2), they finish any race of few items.
+ *
+ * A dense table, with a cell for each item and each weight up to the capacity, is a last way
  * whose cost is known beforehand. For n items, and a row of the capacity over the weights'
  * common divisor, a race with no budget gives way to the table after
  *
@@ -18,14 +26,23 @@
 #include "race.h"
 
 #include "algorithms.h"
+#include "check.h"
 #include "kinds.h"
-#include "search.h"
+#include "neighbourhood.h"
 
 #include <string.h>
 
 enum {
     /* One for each order. */
     RUNNERS = 2,
+    /* Halves are tried from this many states. Fewer would have easy problems pay for setting
+     * them up. */
+    MEETING_STATES = 2048,
+    /* They get nothing while more than one merged state in this many is dominated. */
+    SPARSE_MERGES = 32,
+    /* The halves of all the items are run once a search has done one part in this many of their
+     * worst case. With fewer parts, a search of 54 items outgrows 1 GB first. */
+    WORST_CASE_SHARE = 64,
     /* Dense cells that take as long as one state, on Zen 3 with AVX2. */
     CELLS_PER_STATE = 24,
     /* Work that the searches get however small the table is, since the table has its own cost of
@@ -36,101 +53,124 @@ enum {
     LONGEST_ROW = 1 << 28
 };
 
-typedef struct runner {
-    core_item *items;
-    bool open;
-    core_search search;
-} runner;
-
-static void retire(runner *entry, core_arena *arena, size_t count) {
-    if (entry->open) {
-        core_search_close(&entry->search);
-    }
-    core_give_back(arena, entry->items, count, sizeof *entry->items);
-    entry->items = NULL;
-    entry->open = false;
-}
-
-static knap_status enter(runner *entry, core_arena *arena, core_goal *goal, core_flips *flips,
-                         core_subproblem problem, core_order order) {
-    entry->items = core_take(arena, problem.count, sizeof *entry->items);
-    if (!entry->items) {
-        return KNAP_OUT_OF_MEMORY;
-    }
-    problem.items = memcpy(entry->items, problem.items, problem.count * sizeof *entry->items);
-    entry->open = true;
-    return core_search_open(&entry->search, arena, goal, flips, &problem, order, true);
-}
+typedef struct contest {
+    core_arena *arena;
+    core_goal *goal;
+    const core_subproblem *problem;
+    core_flips flips;
+    core_runner runners[RUNNERS];
+    core_widening widening;
+    bool has_halves;
+} contest;
 
 /* Counting the work done keeps a search that only looks cheap from starving the other. */
 static core_wide outlook(const core_search *search) {
     return (core_wide)search->state_count * search->queue.count + search->work;
 }
 
-static runner *favourite(runner *runners) {
-    if (runners[0].open && runners[1].open) {
+static core_runner *favourite(core_runner *runners) {
+    if (runners[0].items && runners[1].items) {
         return &runners[outlook(&runners[1].search) < outlook(&runners[0].search)];
     }
-    return runners[0].open ? &runners[0] : runners[1].open ? &runners[1] : NULL;
+    return runners[0].items ? &runners[0] : runners[1].items ? &runners[1] : NULL;
 }
 
-/* A search that is refused memory leaves its share to the other. */
-static knap_status run(runner *runners, core_arena *arena, size_t count, core_budget budget,
-                       bool *proven) {
-    for (uint64_t spent = 0; spent < budget.work;) {
-        runner *next = favourite(runners);
-        if (!next) {
-            return KNAP_OUT_OF_MEMORY;
-        }
-        if (outlook(&next->search) > budget.outlook) {
-            break;
-        }
-        uint64_t before = next->search.work;
-        knap_status status =
-            core_search_done(&next->search) ? KNAP_OK : core_search_step(&next->search);
-        spent += next->search.work - before;
+/* Whether the halves of all the items cost little even at their worst. */
+static bool whole_is_due(const contest *run, const core_search *leader) {
+    const size_t half = (run->problem->count + 1) / 2;
+    return half < 63 && leader->work >= ((uint64_t)2 << half) / WORST_CASE_SHARE;
+}
+
+static bool neighbourhood_is_due(const contest *run, const core_search *leader) {
+    const uint64_t share =
+        leader->merged / (leader->dominated + 1) / CORE_THRESHOLD(SPARSE_MERGES, 1);
+    return run->widening.work + core_next_neighbourhood_work(&run->widening, run->problem) <=
+           knap_size_product(leader->work, share);
+}
+
+/* The next step of the leader, unless it is the halves' turn. Whatever is refused memory leaves its
+ * share to the others. */
+static knap_status take_turn(contest *run, core_runner *leader, bool *proven) {
+    core_search *search = &leader->search;
+    knap_status status = KNAP_OK;
+    const bool may_meet =
+        run->has_halves && search->state_count >= CORE_THRESHOLD(MEETING_STATES, 1);
+    const bool whole = may_meet && whole_is_due(run, search);
+    if (core_search_done(search)) {
+        *proven = true;
+    } else if ((whole || (may_meet && neighbourhood_is_due(run, search))) && CORE_USES(HALVES)) {
+        core_search_drop_spare(search);
+        status = core_solve_neighbourhood(run->arena, run->goal, &run->flips, run->problem,
+                                          &run->widening, whole, proven);
+        run->has_halves = status != KNAP_OUT_OF_MEMORY;
+    } else {
+        status = core_search_step(search);
+        *proven = status == KNAP_OK && core_search_done(search);
         if (status == KNAP_OUT_OF_MEMORY) {
-            retire(next, arena, count);
-        } else if (status != KNAP_OK || core_search_done(&next->search)) {
-            *proven = status == KNAP_OK;
-            return status;
+            core_runner_close(leader, run->arena);
         }
     }
-    return KNAP_OK;
+    return status == KNAP_OUT_OF_MEMORY ? KNAP_OK : status;
+}
+
+static knap_status take_turns(contest *run, core_budget budget, bool *proven) {
+    knap_status status = KNAP_OK;
+    for (uint64_t spent = 0;
+         status == KNAP_OK && !*proven && spent + run->widening.work < budget.work;) {
+        core_runner *leader = favourite(run->runners);
+        if (!leader) {
+            return KNAP_OUT_OF_MEMORY;
+        }
+        if (outlook(&leader->search) > budget.outlook) {
+            break;
+        }
+        const uint64_t before = leader->search.work;
+        status = take_turn(run, leader, proven);
+        spent += leader->search.work - before;
+    }
+    return status;
 }
 
 static knap_status search_both(core_arena *arena, core_goal *goal, const core_subproblem *problem,
-                               core_budget budget, unsigned char *taken, core_outcome *outcome) {
+                               core_budget budget, bool has_halves, unsigned char *taken,
+                               core_outcome *outcome) {
+    /* Field by field, because clearing the searches would show in a small solve. */
+    contest run;
+    run.arena = arena;
+    run.goal = goal;
+    run.problem = problem;
+    run.flips = (core_flips){core_take(arena, problem->count, sizeof(uint32_t)), 0, false};
+    run.widening = (core_widening){.count = 0};
+    run.has_halves = has_halves;
     static const core_order orders[RUNNERS] = {CORE_LARGEST_FIRST, CORE_NEAREST_FIRST};
-    core_flips flips = {core_take(arena, problem->count, sizeof *flips.ids), 0, false};
-    knap_status status = flips.ids ? KNAP_OK : KNAP_OUT_OF_MEMORY;
-    runner runners[RUNNERS];
+    const bool largest = CORE_USES(LARGEST_ORDER);
+    const bool enters[RUNNERS] = {largest, !largest || CORE_USES(NEAREST_ORDER)};
+    knap_status status = run.flips.ids ? KNAP_OK : KNAP_OUT_OF_MEMORY;
     size_t break_count = 0;
     for (size_t i = 0; i < RUNNERS; i++) {
-        runners[i].items = NULL;
-        runners[i].open = false;
-        if (status == KNAP_OK) {
-            status = enter(&runners[i], arena, goal, &flips, *problem, orders[i]);
+        run.runners[i].items = NULL;
+        if (status == KNAP_OK && enters[i]) {
+            status = core_runner_open(&run.runners[i], arena, goal, &run.flips, problem, orders[i]);
         }
-        if (status == KNAP_OK) {
-            break_count = runners[i].search.start.count;
-            outcome->linear = runners[i].search.queue.linear;
+        if (status == KNAP_OK && enters[i]) {
+            break_count = run.runners[i].search.start.count;
+            outcome->linear = run.runners[i].search.queue.linear;
         }
     }
     if (status == KNAP_OK) {
-        status = run(runners, arena, problem->count, budget, &outcome->proven);
+        status = take_turns(&run, budget, &outcome->proven);
     }
-    if (flips.found) {
+    if (run.flips.found) {
         memset(taken, 1, break_count);
         memset(taken + break_count, 0, problem->count - break_count);
-        for (size_t i = 0; i < flips.count; i++) {
-            taken[flips.ids[i]] ^= 1;
+        for (size_t i = 0; i < run.flips.count; i++) {
+            taken[run.flips.ids[i]] ^= 1;
         }
     }
     for (size_t i = 0; i < RUNNERS; i++) {
-        retire(&runners[i], arena, problem->count);
+        core_runner_close(&run.runners[i], arena);
     }
-    core_give_back(arena, flips.ids, problem->count, sizeof *flips.ids);
+    core_give_back(arena, run.flips.ids, problem->count, sizeof(uint32_t));
     return status;
 }
 
@@ -170,8 +210,10 @@ static knap_status solve_densely(core_arena *arena, core_goal *goal, const core_
 
 uint64_t core_dense_cost(const core_subproblem *problem) {
     int64_t row = problem->capacity / core_weight_divisor(problem);
-    return row > LONGEST_ROW ? CORE_UNLIMITED
-                             : problem->count * (uint64_t)row / CELLS_PER_STATE + LEAST_PATIENCE;
+    return row > LONGEST_ROW || !CORE_USES(TABLE)
+               ? CORE_UNLIMITED
+               : problem->count * (uint64_t)row / CELLS_PER_STATE +
+                     CORE_THRESHOLD(LEAST_PATIENCE, 0);
 }
 
 /* If it raises the goal, `taken` has a flag for each item. An item's id is its position. */
@@ -189,7 +231,7 @@ static knap_status race(core_arena *arena, core_goal *goal, const core_subproble
     const bool to_the_end = budget.work == CORE_UNLIMITED;
     const core_budget patience = {to_the_end ? core_dense_cost(problem) : budget.work,
                                   budget.outlook};
-    knap_status status = search_both(arena, goal, problem, patience, taken, outcome);
+    knap_status status = search_both(arena, goal, problem, patience, to_the_end, taken, outcome);
     if (outcome->proven || status == KNAP_TIMEOUT || !to_the_end) {
         return status;
     }
@@ -197,7 +239,7 @@ static knap_status race(core_arena *arena, core_goal *goal, const core_subproble
     size_t refused_bytes = arena->job->result.refused_bytes;
     status = patience.work != CORE_UNLIMITED ? solve_densely(arena, goal, problem, taken) : status;
     if (status == KNAP_OUT_OF_MEMORY && out_of_patience) {
-        return search_both(arena, goal, problem, CORE_NO_BUDGET, taken, outcome);
+        return search_both(arena, goal, problem, CORE_NO_BUDGET, true, taken, outcome);
     }
     if (status == KNAP_OUT_OF_MEMORY && refused_bytes > 0) {
         arena->job->result.refused_bytes = refused_bytes;
@@ -214,7 +256,9 @@ knap_status core_race_kinds(core_arena *arena, core_goal *goal, const core_subpr
     unsigned char *taken = status == KNAP_OK ? core_take(arena, count, 1) : NULL;
     if (taken) {
         int64_t before = goal->best;
+        CORE_CHECK(core_check_part(problem, &kinds.batches, 0));
         status = race(arena, goal, &kinds.batches, budget, taken, outcome);
+        CORE_CHECK(if (outcome->proven) core_check_proven(goal, problem));
         if (goal->best > before) {
             core_kinds_expand(&kinds, taken, chosen);
         }

@@ -18,6 +18,10 @@
  * untried. */
 #include "search.h"
 
+#include "check.h"
+
+#include <string.h>
+
 enum {
     /* Added to each new list, so that a short one is not moved at every step. More would use up
      * the arena's block sooner. */
@@ -57,8 +61,9 @@ knap_status core_search_open(core_search *search, core_arena *arena, core_goal *
     search->order = order;
     search->states = search->spare = (core_states){NULL, 0};
     search->state_count = 1;
-    search->work = search->paired_at = search->clock_due = 0;
+    search->work = search->merged = search->dominated = search->paired_at = search->clock_due = 0;
     search->pruning = (core_pruning){.copies = 0};
+    CORE_CHECK(core_check_opening(search, problem));
     /* A list has one more place than it has states, for core_branch to mark its end. */
     if (!core_trails_open(&search->trails, arena, problem->count) ||
         !reserve(arena, &search->states, 2)) {
@@ -72,16 +77,42 @@ knap_status core_search_open(core_search *search, core_arena *arena, core_goal *
         core_search_record(search, search->states.at, 0);
     }
     core_goal_cap(goal, search->queue.linear.bound / search->queue.linear.scale);
+    CORE_CHECK(core_check_search(search));
     return KNAP_OK;
+}
+
+void core_search_drop_spare(core_search *search) {
+    core_give_back(search->arena, search->spare.at, search->spare.capacity, sizeof(core_state));
+    search->spare = (core_states){NULL, 0};
 }
 
 void core_search_close(core_search *search) {
     core_arena *arena = search->arena;
     arena->job->result.work += search->work;
     core_give_back(arena, search->states.at, search->states.capacity, sizeof(core_state));
-    core_give_back(arena, search->spare.at, search->spare.capacity, sizeof(core_state));
+    core_search_drop_spare(search);
     core_sums_close(&search->pruning.sums, arena);
     core_trails_close(&search->trails, arena);
+}
+
+knap_status core_runner_open(core_runner *runner, core_arena *arena, core_goal *goal,
+                             core_flips *flips, const core_subproblem *problem, core_order order) {
+    runner->count = problem->count;
+    runner->items = core_take(arena, problem->count, sizeof *runner->items);
+    if (!runner->items) {
+        return KNAP_OUT_OF_MEMORY;
+    }
+    core_subproblem copy = *problem;
+    copy.items = memcpy(runner->items, problem->items, problem->count * sizeof *runner->items);
+    return core_search_open(&runner->search, arena, goal, flips, &copy, order, true);
+}
+
+void core_runner_close(core_runner *runner, core_arena *arena) {
+    if (runner->items) {
+        core_search_close(&runner->search);
+        core_give_back(arena, runner->items, runner->count, sizeof *runner->items);
+        runner->items = NULL;
+    }
 }
 
 /* Tries the item with the most valuable state that it fits. */
@@ -172,6 +203,43 @@ uint64_t core_search_work_ahead(core_search *search) {
     return knap_size_product(search->state_count, search->queue.count);
 }
 
+/* Takes the item out of the queue, and merges its flip into the states. `bit` stays 0 if the item
+ * is fixed. */
+static knap_status flip(core_search *search, core_side *side, size_t distance, core_item *item,
+                        uint64_t *bit) {
+    *item = core_queue_remove(&search->queue, side, distance);
+    if (!core_may_flip(&search->queue, search->goal, item, side->inside)) {
+        return KNAP_OK;
+    }
+    *bit = core_trails_step(&search->trails, search->arena, item->id, search->states.at,
+                            search->state_count);
+    if (!*bit || !reserve(search->arena, &search->spare, 2 * search->state_count + 1)) {
+        return KNAP_OUT_OF_MEMORY;
+    }
+    knap_status status = core_branch(search, item, side->inside, *bit);
+    if (status == KNAP_OK) {
+        core_prune(search, item, side->inside);
+        CORE_CHECK(core_check_search(search));
+    }
+    return status;
+}
+
+knap_status core_search_decide(core_search *search, uint32_t id) {
+    core_queue *queue = &search->queue;
+    core_side *sides[] = {&queue->inside, &queue->outside};
+    search->work += queue->count / SCANNED_ITEMS_PER_WORK;
+    for (size_t s = 0; s < 2; s++) {
+        for (size_t distance = 0; distance < sides[s]->sorted; distance++) {
+            if (core_queue_at(queue, sides[s], distance)->id == id) {
+                core_item item;
+                uint64_t bit = 0;
+                return flip(search, sides[s], distance, &item, &bit);
+            }
+        }
+    }
+    return KNAP_OK;
+}
+
 knap_status core_search_step(core_search *search) {
     core_queue *queue = &search->queue;
     search->work++;
@@ -185,33 +253,26 @@ knap_status core_search_step(core_search *search) {
     if (side->sorted == 0) {
         return KNAP_OK;
     }
-    core_item item = core_queue_remove(queue, side, distance);
-    if (!core_may_flip(queue, search->goal, &item, side->inside)) {
-        return KNAP_OK;
-    }
-    uint64_t bit = core_trails_step(&search->trails, search->arena, item.id, search->states.at,
-                                    search->state_count);
-    if (!bit || !reserve(search->arena, &search->spare, 2 * search->state_count + 1)) {
-        return KNAP_OUT_OF_MEMORY;
-    }
-    knap_status status = core_branch(search, &item, side->inside, bit);
-    if (status == KNAP_OK) {
-        core_prune(search, &item, side->inside);
-    }
-    if (status != KNAP_OK || core_search_done(search)) {
+    core_item item;
+    uint64_t bit = 0;
+    knap_status status = flip(search, side, distance, &item, &bit);
+    if (status != KNAP_OK || !bit || core_search_done(search)) {
         return status;
     }
     /* If no state gains by this flip, then a set that makes a dominated flip could make this one
      * in its place, and is matched by a set that makes neither. */
-    if (side->sorted < DOMINANCE_ITEMS * search->state_count && !any_flipped(search, bit)) {
+    if (side->sorted < DOMINANCE_ITEMS * search->state_count && !any_flipped(search, bit) &&
+        CORE_USES(ITEM_DOMINANCE)) {
         core_queue_drop_dominated(queue, side, &item);
     }
     if (search->order == CORE_NEAREST_FIRST &&
         search->work - search->paired_at >
-            PAIRING_WORK * queue->count + search->paired_at / PAIRING_BACKOFF) {
+            CORE_THRESHOLD(PAIRING_WORK, 0) * queue->count + search->paired_at / PAIRING_BACKOFF &&
+        CORE_USES(PAIRING)) {
         search->paired_at = search->work;
         status = pair_side(search, &queue->outside);
         status = status == KNAP_OK ? pair_side(search, &queue->inside) : status;
     }
+    CORE_CHECK(core_check_search(search));
     return status;
 }

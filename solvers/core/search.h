@@ -13,7 +13,8 @@ enum {
 
 typedef enum core_order {
     CORE_NEAREST_FIRST, /* outwards from the break item, by ratio */
-    CORE_LARGEST_FIRST  /* by falling value; the items must come sorted by ratio */
+    CORE_LARGEST_FIRST, /* by falling value; the items must come sorted by ratio */
+    CORE_AS_TOLD        /* by core_search_decide; they must come sorted too */
 } core_order;
 
 /* The best set found, as the ids in which it differs from the break solution. */
@@ -53,6 +54,8 @@ typedef struct core_search {
     core_states spare;
     size_t state_count;
     uint64_t work;
+    uint64_t merged;    /* states, in all the steps */
+    uint64_t dominated; /* of those */
     uint64_t paired_at; /* the work at the last pairing */
     uint64_t clock_due; /* the work at which to read the clock */
     core_pruning pruning;
@@ -69,6 +72,25 @@ void core_search_close(core_search *search);
 
 /* Decides one more item. A search that fails cannot go on. */
 knap_status core_search_step(core_search *search);
+
+/* The same for the item of this id, unless it is fixed. For any set that reaches the target, some
+ * state then dominates its flips of the items so far, which no other order promises. */
+knap_status core_search_decide(core_search *search, uint32_t id);
+
+/* Frees the room for the next step's states. */
+void core_search_drop_spare(core_search *search);
+
+/* A search with its own copy of the items, so that several can share a problem. */
+typedef struct core_runner {
+    core_item *items; /* NULL unless it is open */
+    size_t count;
+    core_search search;
+} core_runner;
+
+/* The items come sorted by ratio. core_runner_close follows in any case. */
+knap_status core_runner_open(core_runner *runner, core_arena *arena, core_goal *goal,
+                             core_flips *flips, const core_subproblem *problem, core_order order);
+void core_runner_close(core_runner *runner, core_arena *arena);
 
 /* A rough forecast: the states times the items that can still flip. */
 uint64_t core_search_work_ahead(core_search *search);

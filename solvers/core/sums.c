@@ -28,6 +28,7 @@ static void add_weight(const core_sums *from, core_sums *to, int64_t weight, int
     const core_span *end = from->spans + from->count;
     core_span *last = to->spans;
     *last = *from->spans;
+    const int64_t widest_closed = limit >> CORE_THRESHOLD(RESOLUTION_BITS, 0);
     for (;;) {
         core_span next;
         if (moved < end && moved->low <= limit - weight &&
@@ -40,7 +41,7 @@ static void add_weight(const core_sums *from, core_sums *to, int64_t weight, int
         } else {
             break;
         }
-        if (next.low - last->high - 1 > limit >> RESOLUTION_BITS) {
+        if (next.low - last->high - 1 > widest_closed) {
             *++last = next;
         } else if (next.high > last->high) {
             last->high = next.high;

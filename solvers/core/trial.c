@@ -1,5 +1,7 @@
 #include "trial.h"
 
+#include "check.h"
+
 #include <string.h>
 
 bool core_trial_prepare(core_trials *run, int64_t wish, const core_ceiling *ceilings) {
@@ -20,6 +22,8 @@ bool core_trial_prepare(core_trials *run, int64_t wish, const core_ceiling *ceil
         }
     }
     run->trial = trial;
+    /* Ceilings hold only for the sets of one end. */
+    CORE_CHECK(if (!ceilings) core_check_part(&run->open, &trial, wish));
     return trial.capacity >= 0;
 }
 

@@ -1,5 +1,5 @@
 /* Parts of `core` that only large or rare problems reach, each called alone on small ones. */
-#include "ration.h"
+#include "../ration.h"
 #include "shapes.h"
 
 #include "core/clusters.h"

@@ -3,7 +3,7 @@
 #ifndef KNAP_TESTS_SHAPES_H
 #define KNAP_TESTS_SHAPES_H
 
-#include "cases.h"
+#include "../cases.h"
 
 typedef enum shape {
     UNCORRELATED,

@@ -1,0 +1,157 @@
+/* A neighbourhood is the k items that cost the bound least to flip, with all others as in the break
+ * solution. Halves (halves.c) find the best of its 2^k sets in about 2^(k / 2) steps, which is far
+ * better than any that a search would meet in that time. If it meets the upper bound, it is
+ * optimal. If not, it narrows the slack for the next neighbourhood, which is about four times the
+ * work. The last has every item that can still flip, and is the proof.
+ *
+ * A neighbourhood's sets weigh about half of its items. So that most of them are near the capacity,
+ * items come from the two sides of the break item in such turns that
+ *
+ *     (the weight of those outside) - (the weight of those inside) = 2 * (the break solution's
+ * room)
+ *
+ * Where flips cost the same, light items have their sums closer together, but items of one size
+ * leave gaps between them. So ties go by the weight times a scattered fraction. */
+#include "neighbourhood.h"
+
+#include "halves.h"
+#include "sort.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    /* Its lists have about 1,000 states, as the search has by the time that it is tried. */
+    FIRST_ITEMS = 20,
+    /* What the work is meant to grow by. With less, the neighbourhoods before the last cost more
+     * together. With more, the last overshoots the least that would have done by more. */
+    GROWTH = 4,
+    /* So many more items give that growth if nothing is pruned. */
+    FIRST_STRIDE = 4,
+    /* Ranking an item takes about as long as visiting this many states. */
+    WORK_PER_ITEM = 4
+};
+
+static double cost_at(const core_relaxation *relaxation, const core_item *item, bool inside) {
+    const core_wide gain = core_gain(relaxation, item);
+    return fmax((double)(inside ? gain : -gain), 0) / (double)relaxation->scale;
+}
+
+/* The bits of a double that is not negative are in the order of its value. */
+static uint64_t cost_key(const core_goal *goal, const core_relaxation *linear,
+                         const core_item *item, bool inside) {
+    double cost = cost_at(goal->case_count ? goal->cases : linear, item, inside);
+    for (size_t i = 1; i < goal->case_count; i++) {
+        cost = fmin(cost, cost_at(&goal->cases[i], item, inside));
+    }
+    uint64_t bits = 0;
+    memcpy(&bits, &cost, sizeof bits);
+    return bits << 1;
+}
+
+/* Lists the side's items that can flip, the cheapest first, and counts them. */
+static size_t rank_side(const core_queue *queue, const core_side *side, const core_goal *goal,
+                        knap_keyed *ranked, knap_keyed *scratch) {
+    size_t count = 0;
+    /* The break item is in every neighbourhood. */
+    for (size_t i = !side->inside; i < side->sorted; i++) {
+        const core_item *item = core_queue_at(queue, side, i);
+        const uint64_t fraction = core_hash(item->id, item->weight) >> 1;
+        ranked[count] =
+            (knap_keyed){(uint64_t)((core_wide)item->weight * fraction >> 63), item->id};
+        count += core_may_flip(queue, goal, item, side->inside);
+    }
+    knap_sort(ranked, scratch, count);
+    for (size_t i = 0; i < count; i++) {
+        ranked[i].key =
+            cost_key(goal, &queue->linear, &queue->items[ranked[i].index], side->inside);
+    }
+    knap_sort(ranked, scratch, count);
+    return count;
+}
+
+/* Writes the ids of the break item and of all that can flip, and counts them. `entries` has room
+ * for twice the items. */
+static size_t rank(const core_queue *queue, const core_break *start, const core_goal *goal,
+                   knap_keyed *entries, uint32_t *order) {
+    knap_keyed *scratch = entries + queue->count;
+    const knap_keyed *in = entries;
+    knap_keyed *in_end = entries + rank_side(queue, &queue->inside, goal, entries, scratch);
+    const knap_keyed *out = in_end;
+    const knap_keyed *out_end = out + rank_side(queue, &queue->outside, goal, in_end, scratch);
+    size_t count = 0;
+    order[count++] = (uint32_t)start->count;
+    core_wide excess = queue->items[start->count].weight - 2 * (core_wide)start->room;
+    while (in < in_end || out < out_end) {
+        const bool inside = out == out_end || (in < in_end && excess > 0);
+        const core_item *item = &queue->items[(inside ? in++ : out++)->index];
+        excess += inside ? -item->weight : item->weight;
+        order[count++] = item->id;
+    }
+    return count;
+}
+
+/* It has the problem's break item, and so its break solution and its linear bound. */
+static core_subproblem part_of(const core_subproblem *problem, const core_break *start,
+                               const uint32_t *order, size_t count, core_item *items,
+                               knap_keyed *entries) {
+    for (size_t i = 0; i < count; i++) {
+        entries[i].key = order[i];
+    }
+    knap_sort(entries, entries + count, count);
+    core_subproblem part = {items, count, start->room, start->value};
+    for (size_t i = 0; i < count; i++) {
+        items[i] = problem->items[entries[i].key];
+        part.capacity += items[i].id < start->count ? items[i].weight : 0;
+        part.fixed_value -= items[i].id < start->count ? items[i].value : 0;
+    }
+    return part;
+}
+
+static void learn(core_widening *so_far, size_t count, uint64_t work) {
+    if (so_far->count == 0) {
+        so_far->stride = CORE_THRESHOLD(FIRST_STRIDE, 1);
+    } else if (work < so_far->last_work * (GROWTH / 2)) {
+        so_far->stride *= 2;
+    } else if (work > so_far->last_work * (2 * (uint64_t)GROWTH)) {
+        so_far->stride -= so_far->stride / 2;
+    }
+    so_far->count = count;
+    so_far->last_work = work;
+    so_far->work += work;
+}
+
+uint64_t core_next_neighbourhood_work(const core_widening *so_far, const core_subproblem *problem) {
+    return GROWTH * so_far->last_work + WORK_PER_ITEM * problem->count;
+}
+
+knap_status core_solve_neighbourhood(core_arena *arena, core_goal *goal, core_flips *flips,
+                                     const core_subproblem *problem, core_widening *so_far,
+                                     bool whole, bool *proven) {
+    const size_t item_bytes = 2 * sizeof(knap_keyed) + sizeof(core_item) + sizeof(uint32_t);
+    const size_t used = arena->used;
+    knap_keyed *entries = core_take(arena, problem->count, item_bytes);
+    if (!entries) {
+        return KNAP_OUT_OF_MEMORY;
+    }
+    core_item *items = (core_item *)(entries + 2 * problem->count);
+    uint32_t *order = (uint32_t *)(items + problem->count);
+    core_queue queue;
+    core_break start;
+    core_queue_start(&queue, arena->job, problem, true, &start);
+    const size_t open = rank(&queue, &start, goal, entries, order);
+    size_t count = so_far->count ? so_far->count + so_far->stride : CORE_THRESHOLD(FIRST_ITEMS, 1);
+    count =
+        whole || count + so_far->stride / 2 >= open || !CORE_USES(NEIGHBOURHOODS) ? open : count;
+    const core_subproblem part = part_of(problem, &start, order, count, items, entries);
+    knap_result *result = &arena->job->result;
+    const uint64_t work_before = result->work;
+    knap_status status = core_solve_by_halves(arena, goal, flips, &part, order, count == open);
+    learn(so_far, count, result->work - work_before);
+    result->work += WORK_PER_ITEM * problem->count;
+    so_far->work += WORK_PER_ITEM * problem->count;
+    *proven = status == KNAP_OK && (count == open || core_goal_met(goal));
+    core_give_back(arena, entries, problem->count, item_bytes);
+    arena->used = used;
+    return status;
+}

@@ -1,0 +1,227 @@
+/* Goes up through the keys of both halves' pairs (meet.c). Each right pair is best with the most
+ * valuable left pair seen so far.
+ *
+ * The pairs are far too many to store, so they are made a slab of keys at a time. Each state of a
+ * shorter list keeps its place in the longer one, where its pairs in the slab lie side by side.
+ *
+ * Sorting a slab would take most of the time. So its keys are cut into buckets, and a bucket notes
+ * the best left value up to its end. A right pair that falls short even with that is dropped, and
+ * so are the left pairs of buckets that no right pair is left in. Only the rest are sorted. */
+#include "slabs.h"
+
+#include <string.h>
+
+enum {
+    /* The most pairs of one half in a slab. With more, a slab and its buckets leave the cache. */
+    SLAB_PAIRS = 1 << 13,
+    /* And this many more for each state of a shorter list, since each slab visits them all. At
+     * least 1, which holds all the pairs of one key. */
+    PAIRS_PER_PLACE = 16,
+    /* A slab has up to 2^this buckets for each left pair, rounded up to a power of 2. More leave
+     * fewer pairs to sort, and take longer to clear and to add up. */
+    BUCKET_BITS = 1,
+    /* A slab with under one part in this many of its capacity is followed by one twice as wide.
+     * Above 2, so that the next is seldom too full. */
+    THIN_SHARE = 3
+};
+
+typedef knap_keyed pair;
+
+static int64_t value_of(const pair *made) {
+    return (int64_t)made->index;
+}
+
+static uint64_t lesser(uint64_t a, uint64_t b) {
+    return a < b ? a : b;
+}
+
+static int64_t higher(int64_t a, int64_t b) {
+    return a > b ? a : b;
+}
+
+static int bit_length(uint64_t number) {
+    return number ? 64 - __builtin_clzll(number) : 0;
+}
+
+/* Makes the pairs with keys from `low` to `last`, and stores each key less `low`. The right half is
+ * read from its heavy end, with a stride of -1. False if they are too many. */
+static inline bool make_slab(const core_meeting *run, core_stream *stream, ptrdiff_t stride,
+                             uint64_t low, uint64_t last) {
+    const core_search *shorter = stream->half.shorter;
+    const size_t length = stream->half.longer->state_count;
+    const core_state *lightest = stream->half.longer->states.at;
+    const core_state *longer = stride > 0 ? lightest : lightest + length - 1;
+    /* These sums may wrap, but a whole key does not. */
+    const uint64_t sign = (uint64_t)-stride;
+    const uint64_t first_rooms = (uint64_t)lightest->room + (uint64_t)shorter->states.at->room;
+    const uint64_t origin = (stride > 0 ? 0 : run->room) - sign * first_rooms - low;
+    const uint64_t span = last - low;
+    pair *out = stream->slab;
+    uint64_t next = UINT64_MAX - low;
+    for (size_t j = 0; j < shorter->state_count; j++) {
+        const uint64_t base = origin + sign * (uint64_t)shorter->states.at[j].room;
+        const int64_t gain = shorter->states.at[j].value - shorter->start.value;
+        size_t place = stream->places[j];
+        const size_t spare = run->slab_capacity - (size_t)(out - stream->slab);
+        for (const size_t end = lesser(length, place + spare + 1); place < end; place++) {
+            const core_state *state = &longer[stride * (ptrdiff_t)place];
+            const uint64_t key = base + sign * (uint64_t)state->room;
+            if (key > span) {
+                next = lesser(key, next);
+                break;
+            }
+            *out++ = (pair){key, (size_t)(state->value + gain)};
+        }
+        if (out > stream->slab + run->slab_capacity) {
+            return false;
+        }
+        stream->next_places[j] = (uint32_t)place;
+    }
+    stream->count = (size_t)(out - stream->slab);
+    stream->next_key = next + low;
+    return true;
+}
+
+static void move_on(core_stream *stream) {
+    uint32_t *used = stream->places;
+    stream->places = stream->next_places;
+    stream->next_places = used;
+}
+
+static void note_best_lefts(core_meeting *run, int shift, size_t buckets) {
+    int64_t *best_up_to = run->best_up_to;
+    memset(best_up_to + 1, -1, buckets * sizeof *best_up_to);
+    for (const pair *left = run->left.slab, *end = left + run->left.count; left < end; left++) {
+        int64_t *best = &best_up_to[(left->key >> shift) + 1];
+        *best = higher(value_of(left), *best);
+    }
+    int64_t best = best_up_to[0];
+    for (size_t place = 1; place <= buckets; place++) {
+        best_up_to[place] = best = higher(best_up_to[place], best);
+    }
+}
+
+/* Whether a pair stays is a toss-up, so nothing branches on it. */
+static void sift(core_meeting *run, int shift, size_t buckets) {
+    const int64_t *best_in = run->best_up_to + 1;
+    /* With a left value of -1 for none, the sum of two values and 1 is within 64 bits. */
+    const uint64_t needed = (uint64_t)(run->sought + run->left.half.longer->start.value);
+    pair *rights = run->right.slab;
+    size_t kept = 0;
+    for (const pair *right = rights, *end = right + run->right.count; right < end; right++) {
+        const pair copy = *right;
+        rights[kept] = copy;
+        kept += (uint64_t)best_in[copy.key >> shift] + 1 + copy.index > needed;
+    }
+    run->right.count = kept;
+    unsigned char *is_wanted = memset(run->is_wanted, 0, buckets);
+    for (size_t i = 0; i < kept; i++) {
+        is_wanted[rights[i].key >> shift] = 1;
+    }
+    pair *lefts = run->left.slab;
+    kept = 0;
+    for (const pair *left = lefts, *end = left + run->left.count; left < end; left++) {
+        const pair copy = *left;
+        lefts[kept] = copy;
+        kept += is_wanted[copy.key >> shift];
+    }
+    run->left.count = kept;
+}
+
+static void meet_in_slab(core_meeting *run, uint64_t low, uint64_t last) {
+    const int spare_bits = bit_length(last - low) - bit_length(run->left.count) - BUCKET_BITS;
+    const int shift = spare_bits > 0 ? spare_bits : 0;
+    const size_t buckets = ((last - low) >> shift) + 1;
+    note_best_lefts(run, shift, buckets);
+    sift(run, shift, buckets);
+    knap_sort(run->left.slab, run->scratch, run->left.count);
+    knap_sort(run->right.slab, run->scratch, run->right.count);
+    const int64_t start_value = run->left.half.longer->start.value;
+    const pair *left = run->left.slab;
+    const pair *left_end = left + run->left.count;
+    int64_t best = -1;
+    for (const pair *right = run->right.slab, *end = right + run->right.count; right < end;
+         right++) {
+        best = higher(run->best_up_to[right->key >> shift], best);
+        for (; left < left_end && left->key <= right->key; left++) {
+            best = higher(value_of(left), best);
+        }
+        const core_wide value = (core_wide)best + value_of(right) - start_value;
+        if (best >= 0 && value >= run->sought) {
+            run->sought = value + 1;
+            run->split = low + right->key;
+            run->found = true;
+        }
+    }
+    run->best_up_to[0] = run->best_up_to[buckets];
+}
+
+bool core_meet_in_slabs(core_meeting *run, uint64_t low, uint64_t high, int64_t best_before) {
+    core_search *search = run->left.half.longer;
+    const size_t capacity = run->slab_capacity;
+    const size_t places =
+        run->left.half.shorter->state_count + run->right.half.shorter->state_count;
+    run->best_up_to[0] = best_before;
+    while (low <= high && run->sought <= search->goal->upper) {
+        const uint64_t last = low + lesser(run->span, high - low);
+        const bool fits =
+            make_slab(run, &run->left, 1, low, last) && make_slab(run, &run->right, -1, low, last);
+        search->work += places + (fits ? run->left.count + run->right.count : capacity);
+        if (core_search_expired(search)) {
+            return false;
+        }
+        if (!fits) {
+            run->span = (last - low) / 2;
+            continue;
+        }
+        if (run->left.count <= capacity / THIN_SHARE && run->right.count <= capacity / THIN_SHARE) {
+            run->span = 2 * (last - low) + 1;
+        }
+        meet_in_slab(run, low, last);
+        move_on(&run->left);
+        move_on(&run->right);
+        low = run->right.next_key > high ? UINT64_MAX
+                                         : lesser(run->left.next_key, run->right.next_key);
+    }
+    return true;
+}
+
+static size_t capacity_for(core_half half) {
+    const size_t places = half.shorter->state_count;
+    return lesser(places * CORE_THRESHOLD(PAIRS_PER_PLACE, 1) + CORE_THRESHOLD(SLAB_PAIRS, 0),
+                  places * half.longer->state_count);
+}
+
+bool core_meeting_open(core_meeting *run, const core_half halves[CORE_HALVES], uint64_t room) {
+    const size_t capacity =
+        (size_t)higher((int64_t)capacity_for(halves[0]), (int64_t)capacity_for(halves[1]));
+    /* One pair too many is made before a slab is found too full. */
+    const size_t length = capacity + 1;
+    const size_t buckets = (size_t)1 << (bit_length(capacity) + BUCKET_BITS);
+    const size_t lefts = halves[0].shorter->state_count;
+    const size_t rights = halves[1].shorter->state_count;
+    const size_t bytes = 3 * length * sizeof(pair) + (buckets + 1) * sizeof(int64_t) +
+                         2 * (lefts + rights) * sizeof(uint32_t) + buckets;
+    pair *slabs = core_take(halves->longer->arena, bytes, 1);
+    if (!slabs) {
+        return false;
+    }
+    int64_t *best_up_to = (int64_t *)(slabs + 3 * length);
+    uint32_t *places = (uint32_t *)(best_up_to + buckets + 1);
+    *run = (core_meeting){
+        .left = {halves[0], places, places + lefts, slabs},
+        .right = {halves[1], places + 2 * lefts, places + 2 * lefts + rights, slabs + length},
+        .room = room,
+        .slab_capacity = capacity,
+        .span = room,
+        .scratch = slabs + 2 * length,
+        .best_up_to = best_up_to,
+        .is_wanted = (unsigned char *)(places + 2 * (lefts + rights)),
+        .bytes = bytes,
+        .sought = halves->longer->goal->target};
+    return true;
+}
+
+void core_meeting_close(core_meeting *run) {
+    core_give_back(run->left.half.longer->arena, run->left.slab, run->bytes, 1);
+}
