@@ -49,6 +49,10 @@ if(KNAP_TESTS)
   add_executable(core_differential tests/core/differential.c)
   target_link_libraries(core_differential PRIVATE core_testing PkgConfig::CMOCKA)
   add_test(NAME core_differential COMMAND core_differential)
+  if(KNAP_HARNESS)
+    add_executable(measure_core tests/core/measure.c)
+    target_link_libraries(measure_core PRIVATE core_testing generators)
+  endif()
   # A sanitized library links only to a sanitized program.
   if(NOT KNAP_SANITIZE)
     add_test(NAME test_linking COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/tests/test_linking.sh

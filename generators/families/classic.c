@@ -1,5 +1,5 @@
-/* The classes of Pisinger, "Where are the hard knapsack problems?" (2005). Each draws its items
- * one by one, from a range R. docs/generators.md gives the rules.
+/* The classes of Pisinger, "Where are the hard knapsack problems?" (2005), and one more. Each draws
+ * its items one by one, from a range R. docs/generators.md gives the rules.
  *
  * A spanner draws only v items by such a rule, and shrinks each to ceil(2 x / m). Every item of the
  * instance is one of those times a whole number from 1 to m. */
@@ -11,11 +11,12 @@ enum {
     RANGE,
     FILL,
     SPANNING_ITEMS,
-    MOST_MULTIPLE
+    MOST_MULTIPLE,
+    NOISE = SPANNING_ITEMS /* no family has both */
 };
 
 #define COMMON_SETTINGS                                                                            \
-    [RANGE] = {"range", "Weights are uniform from 1 to this", 1000, 1, 1e12, true},                \
+    [RANGE] = {"range", "Weights are uniform from 1 to this", 1000, 1, 1e13, true},                \
     [FILL] = {"fill", "The default capacity, as a share of the total weight", 0.5, 0, 1, false}
 
 static const family_setting settings[] = {COMMON_SETTINGS, {0}};
@@ -24,6 +25,11 @@ static const family_setting spanner_settings[] = {
     [SPANNING_ITEMS] = {"spanning_items", "The items of which all others are multiples", 2, 1,
                         MAX_ITEMS, true},
     [MOST_MULTIPLE] = {"most_multiple", "The largest of those multiples", 10, 1, 1e6, true},
+    {0}};
+
+static const family_setting noise_settings[] = {
+    COMMON_SETTINGS,
+    [NOISE] = {"noise", "The most that a runtime exceeds its weight by", 10, 0, 1e13, true},
     {0}};
 
 typedef knap_point item_rule(family_job *job, int64_t range);
@@ -62,6 +68,11 @@ static knap_point draw_subset_sum(family_job *job, int64_t range) {
     return (knap_point){weight, weight};
 }
 
+static knap_point draw_near_subset_sum(family_job *job, int64_t range) {
+    int64_t weight = random_up_to(job, range);
+    return (knap_point){weight, weight - 1 + random_up_to(job, (int64_t)job->settings[NOISE] + 1)};
+}
+
 static knap_point draw_similar_weights(family_job *job, int64_t range) {
     int64_t weight = 100 * range - 1 + random_up_to(job, range / 10 + 1);
     return (knap_point){weight, random_up_to(job, range)};
@@ -94,10 +105,10 @@ static instance *finish(const family_job *job, const knap_point *items, GError *
     }
     double capacity = job->capacity >= 0 ? (double)job->capacity : total * job->settings[FILL];
     if (floor(capacity) > (double)MAX_CAPACITY) {
-        fail(
-            error,
-            "%s: that share of the total weight passes the largest capacity, %.0e; lower the range",
-            job->name, (double)MAX_CAPACITY);
+        fail(error,
+             "%s: that share of the total weight exceeds the largest capacity, %.0e; lower the "
+             "range",
+             job->name, (double)MAX_CAPACITY);
         return NULL;
     }
     return whole_instance(job, items, count_of(job), (int64_t)capacity);
@@ -143,6 +154,8 @@ CLASS(uncorrelated, "uncorrelated", "Runtime is uniform from 1 to the range");
 CLASS(weakly_correlated, "weakly-correlated", "Runtime is within range/10 of the weight");
 CLASS(strongly_correlated, "strongly-correlated", "Runtime is the weight plus range/10");
 CLASS(subset_sum, "subset-sum", "Runtime is the weight");
+FAMILY(near_subset_sum, "near-subset-sum", "Runtime is the weight plus a little noise",
+       noise_settings, independent, draw_near_subset_sum);
 CLASS(almost_strongly_correlated, "almost-strongly-correlated",
       "The weight plus range/10, within range/500");
 CLASS(inverse_strongly_correlated, "inverse-strongly-correlated",

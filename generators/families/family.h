@@ -36,6 +36,7 @@ instance *whole_instance(const family_job *job, const knap_point *items, size_t 
 #define FAMILIES(EACH) \
     EACH(paper) EACH(transformer) EACH(cnn) EACH(moe) \
     EACH(uncorrelated) EACH(weakly_correlated) EACH(strongly_correlated) EACH(subset_sum) \
+    EACH(near_subset_sum) \
     EACH(almost_strongly_correlated) EACH(inverse_strongly_correlated) EACH(similar_weights) \
     EACH(multiple_strongly_correlated) EACH(profit_ceiling) EACH(circle) \
     EACH(spanner_uncorrelated) EACH(spanner_weakly_correlated) EACH(spanner_strongly_correlated) \

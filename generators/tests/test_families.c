@@ -38,6 +38,7 @@ static void seeds_give_the_same_instances_for_ever(void **state G_GNUC_UNUSED) {
                         "weakly-correlated-n100-w26847-s7 f3f7bb0fc3328189\n"
                         "strongly-correlated-n100-w26094-s7 8648dfacdab665bc\n"
                         "subset-sum-n100-w26094-s7 18e8e06488323fd1\n"
+                        "near-subset-sum-n100-w26847-s7 aec88e7bc85efa33\n"
                         "almost-strongly-correlated-n100-w26847-s7 586bd3e521bf4099\n"
                         "inverse-strongly-correlated-n100-w31094-s7 ebedb2408039430e\n"
                         "similar-weights-n100-w5002445-s7 69a7b9fbed48ba86\n"
@@ -88,11 +89,9 @@ static void classic_classes_keep_their_correlation(void **state G_GNUC_UNUSED) {
     static const struct {
         const char *name;
         int64_t least, most; /* of runtime less weight */
-    } classes[] = {{"uncorrelated", -19, 19},
-                   {"weakly-correlated", -2, 2},
-                   {"strongly-correlated", 2, 2},
-                   {"subset-sum", 0, 0},
-                   {"profit-ceiling", 0, 2}};
+    } classes[] = {{"uncorrelated", -19, 19},     {"weakly-correlated", -2, 2},
+                   {"strongly-correlated", 2, 2}, {"subset-sum", 0, 0},
+                   {"near-subset-sum", 0, 10},    {"profit-ceiling", 0, 2}};
     for (size_t i = 0; i < G_N_ELEMENTS(classes); i++) {
         g_autoptr(instance) source = generate(classes[i].name, 5000, -1, 1, "{\"range\": 20}");
         g_autoptr(problem) made = make(source, NULL, NULL);
@@ -100,7 +99,7 @@ static void classic_classes_keep_their_correlation(void **state G_GNUC_UNUSED) {
         for (size_t item = 0; item < source->count; item++) {
             int64_t weight = made->whole.weights[item];
             assert_in_range(weight, 1, 20);
-            assert_in_range(made->whole.values[item], 1, 22);
+            assert_in_range(made->whole.values[item], 1, i == 0 ? 20 : 20 + classes[i].most);
             least = MIN(least, made->whole.values[item] - weight);
             most = MAX(most, made->whole.values[item] - weight);
             total += weight;

@@ -22,7 +22,9 @@
 
 enum {
     /* States merged before the loop stops to see whether the clock is due. */
-    BURST = CORE_WORK_PER_CLOCK
+    BURST = CORE_WORK_PER_CLOCK,
+    /* From this many states, a step tallies the dominated ones for race.c. That costs about 2%. */
+    TALLIED_STATES = 1024
 };
 
 /* A straight piece of the line. At its low end, the nearest `corner` outside items are added, or
@@ -76,8 +78,8 @@ static core_state pop(merge *lists, int64_t room_flipped) {
 }
 
 /* Merges up to `burst` states of room `floor` or more, and counts them. */
-static size_t merge_down_to(merge *shared, int64_t floor, const core_item *slope, core_wide needed,
-                            size_t burst) {
+static inline size_t merge_down_to(merge *shared, int64_t floor, const core_item *slope,
+                                   core_wide needed, size_t burst, bool tallies) {
     merge lists = *shared;
     const int64_t slope_weight = slope->weight;
     const int64_t slope_value = slope->value;
@@ -90,7 +92,7 @@ static size_t merge_down_to(merge *shared, int64_t floor, const core_item *slope
         core_state next = pop(&lists, room_flipped);
         if (next.value > lists.top_value) {
             lists.top_value = next.value;
-            lists.undominated++;
+            lists.undominated += tallies;
             if ((core_wide)next.value * slope_weight + (core_wide)next.room * slope_value >=
                 needed) {
                 *lists.out++ = next;
@@ -147,6 +149,10 @@ static void complete(core_search *search, const core_state *state, const segment
     }
 }
 
+static bool is_long(const core_search *search) {
+    return search->state_count >= CORE_THRESHOLD(TALLIED_STATES, 1);
+}
+
 static bool sweep(core_search *search, merge *lists, const segment *piece, int64_t floor) {
     core_wide needed = ((core_wide)search->goal->target - piece->value) * piece->slope->weight +
                        (core_wide)piece->weight * piece->slope->value;
@@ -154,7 +160,8 @@ static bool sweep(core_search *search, merge *lists, const segment *piece, int64
     const size_t burst = CORE_THRESHOLD(BURST, 1);
     size_t count = 0;
     do {
-        count = merge_down_to(lists, floor, piece->slope, needed, burst);
+        count = is_long(search) ? merge_down_to(lists, floor, piece->slope, needed, burst, true)
+                                : merge_down_to(lists, floor, piece->slope, needed, burst, false);
         search->work += count;
         if (core_search_expired(search)) {
             return false;
@@ -168,13 +175,14 @@ knap_status core_branch(core_search *search, const core_item *item, bool inside,
     core_state *states = search->states.at;
     states[search->state_count] = (core_state){INT64_MIN, 0, 0};
     const int64_t sign = inside ? -1 : 1;
-    merge lists = {.kept = states,
-                   .flipped = states,
-                   .flipped_end = states + search->state_count,
-                   .change = {-sign * item->weight, sign * item->value,
-                              bit + core_trail_count_change(sign * item->copies)},
-                   .out = search->spare.at,
-                   .top_value = -1};
+    merge lists = {
+        .kept = states,
+        .flipped = states,
+        .flipped_end = states + search->state_count,
+        .change = {-sign * item->weight, sign * item->value,
+                   bit + core_trail_count_change(sign * core_counted(search->goal->cases, item))},
+        .out = search->spare.at,
+        .top_value = -1};
     /* Cutting off the copies that can never fit also keeps every room within 64 bits. */
     while (!inside && lists.flipped_end > states &&
            lists.flipped_end[-1].room < item->weight - queue->removable) {
@@ -195,9 +203,11 @@ knap_status core_branch(core_search *search, const core_item *item, bool inside,
             complete(search, &lists.out[-1], &piece);
         }
     }
-    const size_t merged = (size_t)((lists.kept - states) + (lists.flipped - states));
-    search->merged += merged;
-    search->dominated += merged - lists.undominated;
+    if (is_long(search)) {
+        const size_t merged = (size_t)((lists.kept - states) + (lists.flipped - states));
+        search->merged += merged;
+        search->dominated += merged - lists.undominated;
+    }
     search->state_count = (size_t)(lists.out - search->spare.at);
     core_states used = search->states;
     search->states = search->spare;

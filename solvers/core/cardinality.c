@@ -21,10 +21,17 @@
  * picks the price and the fee. The bound is added up in integers, and holds for any pick.
  *
  * A case is ruled out if even its m lightest items do not fit. That too is decided in integers: for
- * any level t, m items weigh at least m * t less the sum of max(t - w_i, 0) over all the items. */
+ * any t, m items weigh at least m * t less the sum of max(t - w_i, 0) over all the items.
+ *
+ * Counting gains little if a tiny item can give its place to the break item, of weight w_b. But
+ * with the room r, only an item that weighs at least the level w_b - r frees enough alone. Those
+ * inside and the break item are a cover: with the lighter ones inside, they cannot all be taken. So
+ * a second bound counts only the items from that level up, and lets each lighter one in whenever
+ * its margin is positive. */
 #include "goal.h"
 
 #include <math.h>
+#include <string.h>
 
 enum {
     /* Each price costs a pass over the items. Stopping early only leaves the bound weaker. */
@@ -32,6 +39,12 @@ enum {
     /* One item in this many is sampled, to narrow each pass's selection to a window. A larger
      * sample gives a narrower window, and takes longer to select from itself. */
     SAMPLE_STRIDE = 16,
+    /* A cover is tried if counting all items leaves over one part in this many of the gap between
+     * the bound and the target. Where they leave less, the weights seldom matter. */
+    GAP_SHARE = 2,
+    /* And if that gap is this wide. A search closes a narrower one sooner than the bound is found.
+     */
+    WIDE_GAP = 8,
     /* Each term of a bound stays under 2^124, so that eight of them add up within a signed
      * 128-bit integer, here and in the search. */
     TERM_BITS = 124
@@ -160,13 +173,31 @@ static bool select_within(const core_subproblem *problem, ranked *entries, size_
     return true;
 }
 
-static selection best_items(const core_subproblem *problem, ranked *entries, size_t taken,
-                            int64_t scale, int64_t price) {
+/* One level's view of a problem. */
+typedef struct counting {
+    const knap_job *job;
+    const core_goal *goal;
+    const core_subproblem *problem;
+    const core_break *start;
+    ranked *entries;
+    int64_t level;
+    core_subproblem counted; /* the items from the level up; the lighter ones follow them */
+    size_t inside;           /* how many of them the break solution has */
+} counting;
+
+/* The best `taken` counted items, and every lighter item that gains. */
+static selection best_items(const counting *view, size_t taken, int64_t scale, int64_t price) {
     const rates rate = {(double)scale, (double)price};
-    window margins = find_window(problem, entries, taken, rate);
+    window margins = find_window(&view->counted, view->entries, taken, rate);
     selection best;
-    while (!select_within(problem, entries, taken, rate, margins, &best)) {
+    while (!select_within(&view->counted, view->entries, taken, rate, margins, &best)) {
         margins = any_margin;
+    }
+    for (size_t i = view->counted.count; i < view->problem->count; i++) {
+        const core_item *item = &view->counted.items[i];
+        const bool gains = margin_at(rate, item) > 0;
+        best.weight += item->weight & -(int64_t)gains;
+        best.value += item->value & -(int64_t)gains;
     }
     return best;
 }
@@ -192,11 +223,11 @@ static bool settle(core_relaxation *relaxation, const core_subproblem *problem, 
     return true;
 }
 
-/* No `taken` items weigh less, whatever the level. It is exact at the heaviest of the lightest. */
-static core_wide least_weight(const core_subproblem *problem, size_t taken, int64_t level) {
-    core_wide weight = (core_wide)level * (core_wide)taken;
+/* No `taken` items weigh less, whatever the guess. It is exact for the heaviest of the lightest. */
+static core_wide least_weight(const core_subproblem *problem, size_t taken, int64_t guess) {
+    core_wide weight = (core_wide)guess * (core_wide)taken;
     for (size_t i = 0; i < problem->count; i++) {
-        weight -= problem->items[i].weight < level ? level - problem->items[i].weight : 0;
+        weight -= problem->items[i].weight < guess ? guess - problem->items[i].weight : 0;
     }
     return weight;
 }
@@ -207,29 +238,30 @@ typedef enum verdict {
     UNKNOWN
 } verdict;
 
-static verdict relax(const knap_job *job, const core_goal *goal, const core_subproblem *problem,
-                     ranked *entries, const core_break *start, bool at_most,
-                     core_relaxation *relaxation) {
-    const size_t taken = start->count + !at_most;
-    selection light = at_most ? (selection){problem->capacity - start->room,
-                                            start->value - problem->fixed_value, NULL}
-                              : best_items(problem, entries, taken, 0, 1);
-    if (light.weight > problem->capacity) {
-        return least_weight(problem, taken, light.last->weight) > problem->capacity ? IMPOSSIBLE
-                                                                                    : UNKNOWN;
+static verdict relax(const counting *view, bool at_most, core_relaxation *relaxation) {
+    const core_subproblem *problem = view->problem;
+    const size_t taken = view->inside + !at_most;
+    selection light = at_most ? (selection){problem->capacity - view->start->room,
+                                            view->start->value - problem->fixed_value, NULL}
+                              : best_items(view, taken, 0, 1);
+    if (!at_most && light.weight > problem->capacity) {
+        return least_weight(&view->counted, taken, light.last->weight) > problem->capacity
+                   ? IMPOSSIBLE
+                   : UNKNOWN;
     }
-    *relaxation = (core_relaxation){.scale = 1};
-    selection heavy = best_items(problem, entries, taken, 1, 0);
+    *relaxation = (core_relaxation){.scale = 1, .level = view->level};
+    selection heavy = best_items(view, taken, 1, 0);
     selection latest = heavy;
     for (size_t i = 0; i < CORE_THRESHOLD(MAX_PRICES, 0) && heavy.weight > problem->capacity; i++) {
         core_wide scale = heavy.weight - light.weight;
         int64_t price = heavy.value > light.value ? heavy.value - light.value : 0;
         if (scale > LARGEST_FACTOR || price > LARGEST_FACTOR ||
-            core_expired_before(job, problem->count)) {
+            core_expired_before(view->job, problem->count)) {
             return UNKNOWN;
         }
-        *relaxation = (core_relaxation){.scale = (int64_t)scale, .price = price};
-        latest = best_items(problem, entries, taken, relaxation->scale, price);
+        relaxation->scale = (int64_t)scale;
+        relaxation->price = price;
+        latest = best_items(view, taken, relaxation->scale, price);
         double gain = (double)(latest.value - light.value) -
                       (double)(latest.weight - light.weight) * (double)price / (double)scale;
         if (gain < CLOSE_ENOUGH) {
@@ -240,34 +272,71 @@ static verdict relax(const knap_job *job, const core_goal *goal, const core_subp
     if (!settle(relaxation, problem, taken, latest.last, at_most)) {
         return UNKNOWN;
     }
-    return core_slack(relaxation, goal) < 0 ? IMPOSSIBLE : BOUNDED;
+    return core_slack(relaxation, view->goal) < 0 ? IMPOSSIBLE : BOUNDED;
+}
+
+/* Gives the goal the view's cases, if their bound is at most `most`. */
+static void bound_cases(const counting *view, core_goal *goal, core_wide most) {
+    core_relaxation cases[CORE_MAX_CASES];
+    size_t count = 0;
+    core_wide upper = goal->best;
+    for (size_t extra = 0; extra < CORE_MAX_CASES; extra++) {
+        const verdict found = relax(view, !extra, &cases[count]);
+        if (found == BOUNDED) {
+            const core_wide bound = cases[count].bound / cases[count].scale;
+            upper = bound > upper ? bound : upper;
+            count++;
+        }
+        if (found == UNKNOWN || upper > most) {
+            return;
+        }
+    }
+    memcpy(goal->cases, cases, count * sizeof *cases);
+    goal->case_count = count;
+    core_goal_cap(goal, upper);
+}
+
+/* Counts only the items that weigh at least the excess of the break item. */
+static knap_status bound_by_cover(core_arena *arena, core_goal *goal, counting view) {
+    const core_subproblem *problem = view.problem;
+    view.level = problem->items[view.start->count].weight - view.start->room;
+    view.inside = 0;
+    for (size_t i = 0; i < view.start->count; i++) {
+        view.inside += problem->items[i].weight >= view.level;
+    }
+    if (view.inside == 0 || view.inside == view.start->count || !CORE_USES(COVER)) {
+        return KNAP_OK;
+    }
+    core_item *items = core_take(arena, problem->count, sizeof *items);
+    if (!items) {
+        return KNAP_OUT_OF_MEMORY;
+    }
+    view.counted = (core_subproblem){.items = items};
+    for (size_t i = 0, lighter = problem->count; i < problem->count; i++) {
+        items[problem->items[i].weight >= view.level ? view.counted.count++ : --lighter] =
+            problem->items[i];
+    }
+    bound_cases(&view, goal, goal->upper - 1);
+    core_give_back(arena, items, problem->count, sizeof *items);
+    return KNAP_OK;
 }
 
 knap_status core_bound_by_count(core_arena *arena, core_goal *goal, const core_subproblem *problem,
                                 const core_break *start) {
-    if (start->count == 0 || start->count >= problem->count || !CORE_USES(CARDINALITY)) {
+    if (start->count == 0 || !CORE_USES(CARDINALITY)) {
         return KNAP_OK;
     }
     ranked *entries = core_take(arena, problem->count, sizeof *entries);
     if (!entries) {
         return KNAP_OUT_OF_MEMORY;
     }
-    size_t cases = 0;
-    core_wide upper = goal->best;
-    verdict found = BOUNDED;
-    for (size_t extra = 0; extra < CORE_MAX_CASES && found != UNKNOWN; extra++) {
-        core_relaxation *relaxation = &goal->cases[cases];
-        found = relax(arena->job, goal, problem, entries, start, !extra, relaxation);
-        if (found == BOUNDED) {
-            core_wide bound = relaxation->bound / relaxation->scale;
-            upper = bound > upper ? bound : upper;
-            cases++;
-        }
-    }
-    if (found != UNKNOWN) {
-        goal->case_count = cases;
-        core_goal_cap(goal, upper);
-    }
+    const counting all = {arena->job, goal, problem, start, entries, 0, *problem, start->count};
+    const int64_t gap = goal->upper - goal->target;
+    bound_cases(&all, goal, CORE_WIDE_MAX);
+    const int64_t left = goal->upper - goal->target;
+    knap_status status = left > gap / GAP_SHARE && left >= (int64_t)CORE_THRESHOLD(WIDE_GAP, 0)
+                             ? bound_by_cover(arena, goal, all)
+                             : KNAP_OK;
     core_give_back(arena, entries, problem->count, sizeof *entries);
-    return KNAP_OK;
+    return status;
 }

@@ -71,6 +71,23 @@ static void fix_by_ratio(core_trials *run, const knap_problem *problem, core_rel
     CORE_CHECK(core_check_open(problem, &open, run->goal->target));
 }
 
+/* The first attempt may have stopped before it reached a tiny item that its best set has room for.
+ */
+static void top_up(core_trials *run, const knap_problem *problem) {
+    int64_t room = problem->capacity;
+    for (size_t i = 0; i < problem->count; i++) {
+        room -= problem->weights[i] & -(int64_t)run->chosen[i];
+    }
+    for (const core_item *item = run->open.items, *end = item + run->open.count; item < end;
+         item++) {
+        if (item->weight <= room && !run->chosen[item->id]) {
+            run->chosen[item->id] = 1;
+            room -= item->weight;
+            core_goal_raise(run->goal, run->goal->best + item->value);
+        }
+    }
+}
+
 static knap_status tighten(core_trials *run) {
     int64_t value = 0;
     core_use_divisors(run->goal, &run->open);
@@ -188,6 +205,7 @@ knap_status core_finish(core_arena *arena, core_goal *goal, const knap_problem *
         return KNAP_OUT_OF_MEMORY;
     }
     fix_by_ratio(&run, problem, *linear);
+    top_up(&run, problem);
     size_t used = arena->used;
     knap_status status = tighten(&run);
     arena->used = used;

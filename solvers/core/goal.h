@@ -9,7 +9,8 @@
  *
  * No set that fits is worth more than U, if it has at most k items where f > 0, or at least k
  * where f < 0. The linear bound has f = 0 and the break item's ratio for p, and so holds for
- * every set. cardinality.c finds bounds with a fee.
+ * every set. cardinality.c finds bounds with a fee, which may count only the items from some weight
+ * up.
  *
  * A set falls short of U by at least |gain_i| for each item of positive gain that it leaves out,
  * and for each of negative gain that it takes. To reach the target, it can give up no more than
@@ -33,6 +34,7 @@ enum {
 typedef struct core_relaxation {
     int64_t scale;
     int64_t price;
+    int64_t level; /* lighter items pay no fee, and are not counted */
     core_wide fee;
     core_wide bound;
 } core_relaxation;
@@ -43,7 +45,7 @@ typedef struct core_goal {
     int64_t upper;  /* no better set is worth more */
     int64_t step;   /* a better set is worth `origin` plus a multiple of this */
     int64_t origin;
-    /* If there are cases, every better set falls under one of them. */
+    /* If there are cases, every better set falls under one of them. They have one level. */
     core_relaxation cases[CORE_MAX_CASES];
     size_t case_count;
 } core_goal;
@@ -74,9 +76,14 @@ static inline core_wide core_margin(const core_relaxation *relaxation, const cor
     return (core_wide)item->value * relaxation->scale - (core_wide)item->weight * relaxation->price;
 }
 
-/* The same, after the fee. */
+/* How many times the item pays the fee. */
+static inline uint32_t core_counted(const core_relaxation *relaxation, const core_item *item) {
+    return item->weight >= (core_wide)relaxation->level * item->copies ? item->copies : 0;
+}
+
+/* Its margin after the fee. */
 static inline core_wide core_gain(const core_relaxation *relaxation, const core_item *item) {
-    return core_margin(relaxation, item) - relaxation->fee * item->copies;
+    return core_margin(relaxation, item) - relaxation->fee * core_counted(relaxation, item);
 }
 
 /* How much of the relaxation's bound a set can give up and still reach the target. */
@@ -105,7 +112,7 @@ static inline bool core_cases_allow(const core_goal *goal, const core_item *item
 
 int64_t core_weight_divisor(const core_subproblem *problem);
 
-/* Rounds the capacity and the target by the common divisors of the weights and the values. */
+/* Rounds the capacity, the upper bound and the target by divisors of the weights and the values. */
 void core_use_divisors(core_goal *goal, core_subproblem *problem);
 
 /* Lowers the bound of `linear`, the problem's own, to a value that its sets can have. */
@@ -113,7 +120,8 @@ void core_bound_by_lattice(core_goal *goal, const core_subproblem *problem,
                            const core_relaxation *linear);
 
 /* Bounds apart the sets with at most as many items as `start` and those with more. The items are
- * single and do not all fit. It may leave the goal as it was. */
+ * single, and begin with that break solution and the break item. It may leave the goal as it was.
+ */
 knap_status core_bound_by_count(core_arena *arena, core_goal *goal, const core_subproblem *problem,
                                 const core_break *start);
 

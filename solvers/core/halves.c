@@ -19,7 +19,7 @@ enum {
     /* A list of this many states stops if it grew by over half at its last item. A longer one
      * leaves the second list shorter, which makes the pairs quicker to list, and leaves the cache.
      */
-    LONG_LIST = 1 << 17,
+    LONG_LIST = 1 << 18,
     /* One that grows more slowly stops here. Its pairs will include sets that a longer list would
      * have dropped. The two halves then hold at most about 600 MB. */
     LONGEST_LIST = 1 << 21,

@@ -108,6 +108,26 @@ static core_subproblem part_of(const core_subproblem *problem, const core_break 
     return part;
 }
 
+/* Adds to the best set whatever still fits, since tiny items are seldom in a neighbourhood. */
+static void top_up(const core_subproblem *problem, const core_break *start, core_goal *goal,
+                   core_flips *flips, uint32_t *is_flipped) {
+    memset(is_flipped, 0, problem->count * sizeof *is_flipped);
+    core_wide room = start->room;
+    for (size_t i = 0; i < flips->count; i++) {
+        const core_item *item = &problem->items[flips->ids[i]];
+        is_flipped[item->id] = 1;
+        room += item->id < start->count ? item->weight : -item->weight;
+    }
+    for (const core_item *item = problem->items + start->count;
+         item < problem->items + problem->count; item++) {
+        if (!is_flipped[item->id] && item->weight <= room) {
+            room -= item->weight;
+            flips->ids[flips->count++] = item->id;
+            core_goal_raise(goal, goal->best + item->value);
+        }
+    }
+}
+
 static void learn(core_widening *so_far, size_t count, uint64_t work) {
     if (so_far->count == 0) {
         so_far->stride = CORE_THRESHOLD(FIRST_STRIDE, 1);
@@ -140,13 +160,19 @@ knap_status core_solve_neighbourhood(core_arena *arena, core_goal *goal, core_fl
     core_break start;
     core_queue_start(&queue, arena->job, problem, true, &start);
     const size_t open = rank(&queue, &start, goal, entries, order);
+    /* A better set has fixed more items since the divisors were last sought. */
+    core_subproblem part = part_of(problem, &start, order, open, items, entries);
+    core_use_divisors(goal, &part);
     size_t count = so_far->count ? so_far->count + so_far->stride : CORE_THRESHOLD(FIRST_ITEMS, 1);
     count =
         whole || count + so_far->stride / 2 >= open || !CORE_USES(NEIGHBOURHOODS) ? open : count;
-    const core_subproblem part = part_of(problem, &start, order, count, items, entries);
+    part = part_of(problem, &start, order, count, items, entries);
     knap_result *result = &arena->job->result;
     const uint64_t work_before = result->work;
     knap_status status = core_solve_by_halves(arena, goal, flips, &part, order, count == open);
+    if (flips->found) {
+        top_up(problem, &start, goal, flips, order);
+    }
     learn(so_far, count, result->work - work_before);
     result->work += WORK_PER_ITEM * problem->count;
     so_far->work += WORK_PER_ITEM * problem->count;

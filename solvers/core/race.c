@@ -11,7 +11,7 @@
  * to about s times its length, and until then halves cover far more sets for their work
  * (neighbourhood.c). So a race to the end lets them have
  *
- *     (the leader's work) * floor(s / SPARSE_MERGES)
+ *     (the leader's work) * min(s / SPARSE_MERGES, the leader's work / WORK_PER_SHARE)
  *
  * And as halves of n items never cost over 2 * 2^(n / 2), they finish any race of few items.
  *
@@ -40,6 +40,9 @@ enum {
     MEETING_STATES = 2048,
     /* They get nothing while more than one merged state in this many is dominated. */
     SPARSE_MERGES = 32,
+    /* And at most as much again as the search for each this much of its work, since a short search
+     * often ends soon by pairing. With more, the search takes more memory before they finish. */
+    WORK_PER_SHARE = 1 << 16,
     /* The halves of all the items are run once a search has done one part in this many of their
      * worst case. With fewer parts, a search of 54 items outgrows 1 GB first. */
     WORST_CASE_SHARE = 64,
@@ -82,8 +85,10 @@ static bool whole_is_due(const contest *run, const core_search *leader) {
 }
 
 static bool neighbourhood_is_due(const contest *run, const core_search *leader) {
-    const uint64_t share =
+    const uint64_t sparsity =
         leader->merged / (leader->dominated + 1) / CORE_THRESHOLD(SPARSE_MERGES, 1);
+    const uint64_t most = leader->work / CORE_THRESHOLD(WORK_PER_SHARE, 1);
+    const uint64_t share = sparsity < most ? sparsity : most;
     return run->widening.work + core_next_neighbourhood_work(&run->widening, run->problem) <=
            knap_size_product(leader->work, share);
 }

@@ -205,8 +205,8 @@ uint64_t core_search_work_ahead(core_search *search) {
 
 /* Takes the item out of the queue, and merges its flip into the states. `bit` stays 0 if the item
  * is fixed. */
-static knap_status flip(core_search *search, core_side *side, size_t distance, core_item *item,
-                        uint64_t *bit) {
+static inline knap_status flip(core_search *search, core_side *side, size_t distance,
+                               core_item *item, uint64_t *bit) {
     *item = core_queue_remove(&search->queue, side, distance);
     if (!core_may_flip(&search->queue, search->goal, item, side->inside)) {
         return KNAP_OK;

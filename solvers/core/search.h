@@ -54,7 +54,7 @@ typedef struct core_search {
     core_states spare;
     size_t state_count;
     uint64_t work;
-    uint64_t merged;    /* states, in all the steps */
+    uint64_t merged;    /* states, in all the long steps */
     uint64_t dominated; /* of those */
     uint64_t paired_at; /* the work at the last pairing */
     uint64_t clock_due; /* the work at which to read the clock */

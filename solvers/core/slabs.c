@@ -6,20 +6,23 @@
  *
  * Sorting a slab would take most of the time. So its keys are cut into buckets, and a bucket notes
  * the best left value up to its end. A right pair that falls short even with that is dropped, and
- * so are the left pairs of buckets that no right pair is left in. Only the rest are sorted. */
+ * so are the left pairs of buckets that no right pair is left in. That is done again with each
+ * bucket's first left key, which a right pair must reach. Only the few that remain are sorted. */
 #include "slabs.h"
 
 #include <string.h>
 
 enum {
     /* The most pairs of one half in a slab. With more, a slab and its buckets leave the cache. */
-    SLAB_PAIRS = 1 << 13,
+    SLAB_PAIRS = 1 << 14,
     /* And this many more for each state of a shorter list, since each slab visits them all. At
      * least 1, which holds all the pairs of one key. */
     PAIRS_PER_PLACE = 16,
     /* A slab has up to 2^this buckets for each left pair, rounded up to a power of 2. More leave
      * fewer pairs to sort, and take longer to clear and to add up. */
     BUCKET_BITS = 1,
+    /* The states of the place this many ahead are fetched early, since places lie far apart. */
+    AHEAD = 4,
     /* A slab with under one part in this many of its capacity is followed by one twice as wide.
      * Above 2, so that the next is seldom too full. */
     THIN_SHARE = 3
@@ -62,6 +65,10 @@ static inline bool make_slab(const core_meeting *run, core_stream *stream, ptrdi
         const uint64_t base = origin + sign * (uint64_t)shorter->states.at[j].room;
         const int64_t gain = shorter->states.at[j].value - shorter->start.value;
         size_t place = stream->places[j];
+        __builtin_prefetch(
+            &longer[stride *
+                    (ptrdiff_t)lesser(stream->places[lesser(j + AHEAD, shorter->state_count - 1)],
+                                      length - 1)]);
         const size_t spare = run->slab_capacity - (size_t)(out - stream->slab);
         for (const size_t end = lesser(length, place + spare + 1); place < end; place++) {
             const core_state *state = &longer[stride * (ptrdiff_t)place];
@@ -101,31 +108,51 @@ static void note_best_lefts(core_meeting *run, int shift, size_t buckets) {
     }
 }
 
-/* Whether a pair stays is a toss-up, so nothing branches on it. */
-static void sift(core_meeting *run, int shift, size_t buckets) {
-    const int64_t *best_in = run->best_up_to + 1;
+/* Whether a pair stays is a toss-up, so nothing here branches on it. */
+static void keep_wanted_lefts(core_meeting *run, int shift, size_t buckets) {
+    unsigned char *is_wanted = memset(run->is_wanted, 0, buckets);
+    for (const pair *right = run->right.slab, *end = right + run->right.count; right < end;
+         right++) {
+        is_wanted[right->key >> shift] = 1;
+    }
+    pair *out = run->left.slab;
+    for (const pair *left = out, *end = left + run->left.count; left < end; left++) {
+        *out = *left;
+        out += is_wanted[out->key >> shift];
+    }
+    run->left.count = (size_t)(out - run->left.slab);
+}
+
+/* A right pair may go with the best left pair up to the end of its bucket. With `first_keys`, that
+ * is so only if the bucket has a left pair that it fits with. */
+static inline void keep_promising_rights(core_meeting *run, int shift, const uint64_t *first_keys) {
+    const int64_t *best_up_to = run->best_up_to;
     /* With a left value of -1 for none, the sum of two values and 1 is within 64 bits. */
     const uint64_t needed = (uint64_t)(run->sought + run->left.half.longer->start.value);
-    pair *rights = run->right.slab;
-    size_t kept = 0;
-    for (const pair *right = rights, *end = right + run->right.count; right < end; right++) {
+    pair *out = run->right.slab;
+    for (const pair *right = out, *end = right + run->right.count; right < end; right++) {
         const pair copy = *right;
-        rights[kept] = copy;
-        kept += (uint64_t)best_in[copy.key >> shift] + 1 + copy.index > needed;
+        const size_t bucket = copy.key >> shift;
+        const size_t place = bucket + (!first_keys || first_keys[bucket] <= copy.key);
+        *out = copy;
+        out += (uint64_t)best_up_to[place] + 1 + copy.index > needed;
     }
-    run->right.count = kept;
-    unsigned char *is_wanted = memset(run->is_wanted, 0, buckets);
-    for (size_t i = 0; i < kept; i++) {
-        is_wanted[rights[i].key >> shift] = 1;
+    run->right.count = (size_t)(out - run->right.slab);
+}
+
+static void sift(core_meeting *run, int shift, size_t buckets) {
+    keep_promising_rights(run, shift, NULL);
+    keep_wanted_lefts(run, shift, buckets);
+    uint64_t *first_keys = run->first_keys;
+    for (const pair *right = run->right.slab, *end = right + run->right.count; right < end;
+         right++) {
+        first_keys[right->key >> shift] = UINT64_MAX;
     }
-    pair *lefts = run->left.slab;
-    kept = 0;
-    for (const pair *left = lefts, *end = left + run->left.count; left < end; left++) {
-        const pair copy = *left;
-        lefts[kept] = copy;
-        kept += is_wanted[copy.key >> shift];
+    for (const pair *left = run->left.slab, *end = left + run->left.count; left < end; left++) {
+        first_keys[left->key >> shift] = lesser(left->key, first_keys[left->key >> shift]);
     }
-    run->left.count = kept;
+    keep_promising_rights(run, shift, first_keys);
+    keep_wanted_lefts(run, shift, buckets);
 }
 
 static void meet_in_slab(core_meeting *run, uint64_t low, uint64_t last) {
@@ -200,14 +227,14 @@ bool core_meeting_open(core_meeting *run, const core_half halves[CORE_HALVES], u
     const size_t buckets = (size_t)1 << (bit_length(capacity) + BUCKET_BITS);
     const size_t lefts = halves[0].shorter->state_count;
     const size_t rights = halves[1].shorter->state_count;
-    const size_t bytes = 3 * length * sizeof(pair) + (buckets + 1) * sizeof(int64_t) +
+    const size_t bytes = 3 * length * sizeof(pair) + (2 * buckets + 1) * sizeof(int64_t) +
                          2 * (lefts + rights) * sizeof(uint32_t) + buckets;
     pair *slabs = core_take(halves->longer->arena, bytes, 1);
     if (!slabs) {
         return false;
     }
     int64_t *best_up_to = (int64_t *)(slabs + 3 * length);
-    uint32_t *places = (uint32_t *)(best_up_to + buckets + 1);
+    uint32_t *places = (uint32_t *)(best_up_to + 2 * buckets + 1);
     *run = (core_meeting){
         .left = {halves[0], places, places + lefts, slabs},
         .right = {halves[1], places + 2 * lefts, places + 2 * lefts + rights, slabs + length},
@@ -216,6 +243,7 @@ bool core_meeting_open(core_meeting *run, const core_half halves[CORE_HALVES], u
         .span = room,
         .scratch = slabs + 2 * length,
         .best_up_to = best_up_to,
+        .first_keys = (uint64_t *)best_up_to + buckets + 1,
         .is_wanted = (unsigned char *)(places + 2 * (lefts + rights)),
         .bytes = bytes,
         .sought = halves->longer->goal->target};

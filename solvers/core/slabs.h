@@ -33,7 +33,8 @@ typedef struct core_meeting {
     size_t slab_capacity;
     uint64_t span; /* the next slab's last key less its first */
     knap_keyed *scratch;
-    int64_t *best_up_to; /* place 0 is for the slabs before, and place b + 1 for bucket b */
+    int64_t *best_up_to;  /* place 0 is for the slabs before, and place b + 1 for bucket b */
+    uint64_t *first_keys; /* of the left pairs in each bucket that is wanted */
     unsigned char *is_wanted;
     size_t bytes;
     core_wide sought; /* the least value of a set that is still of interest */

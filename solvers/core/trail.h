@@ -3,7 +3,7 @@
  *
  *     bits  0 to 15   one for each step of the current epoch, set if the state made that flip
  *     bits 16 to 47   the index of a stored word that has the flips before those, or 0
- *     bits 48 to 63   how many more items it holds than the break solution, with a sign
+ *     bits 48 to 63   how many more counted items it has than the break solution, with a sign
  *
  * trail.c says how words are stored and read. */
 #ifndef KNAP_CORE_TRAIL_H

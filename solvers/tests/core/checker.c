@@ -83,7 +83,7 @@ static void check_states(const core_search *search, const opening *start) {
             const core_wide sign = start->inside[index] ? -1 : 1;
             room -= sign * start->items[index].weight;
             value += sign * start->items[index].value;
-            copies += sign * start->items[index].copies;
+            copies += sign * core_counted(search->goal->cases, &start->items[index]);
         }
         require(room == state->room && value == state->value &&
                     copies == core_trail_count(state->trail),

@@ -112,14 +112,14 @@ static void weights_may_differ_below_the_precision_of_doubles(void **state) {
     }
 }
 
-/* Weights are multiples of 3 but for the lightest item, and the capacity is 2 over one: no bound
+/* Weights are multiples of 3 but for one that is 2 over, and the capacity is 1 over one: no bound
  * closes the gap, so every item enters the search, and the best set lies far from the break. */
 static void make_stubborn(test_case *c, uint64_t seed, size_t count, int64_t range) {
     c->seed = seed;
     c->count = count;
-    c->capacity = 2;
+    c->capacity = 1;
     for (size_t i = 0; i < count; i++) {
-        c->values[i] = c->weights[i] = i == 0 ? 1 : 3 * (1 + draw(&seed, range));
+        c->values[i] = c->weights[i] = 3 * (1 + draw(&seed, range)) + (i == 0 ? 2 : 0);
         c->capacity += c->weights[i] / 6 * 3;
     }
 }
@@ -168,6 +168,27 @@ static void surplus_copies_do_not_hide_the_rest(void **state) {
     }
 }
 
+/* As in a mixture of experts: rows of one length and cost, in any number, beside one scalar. */
+static void a_scalar_does_not_hide_a_divisor(void **state) {
+    (void)state;
+    test_case c = {.count = 300};
+    for (c.seed = 0; c.seed < seeds(20); c.seed++) {
+        uint64_t random = c.seed;
+        int64_t rows = 0;
+        for (size_t i = 0; i < c.count; i++) {
+            const int64_t own = 1000000 + draw(&random, 1000000);
+            const bool is_scalar = i == c.seed * 37 % c.count;
+            c.weights[i] = is_scalar ? 8 : own * 4096;
+            c.values[i] = is_scalar ? 1 : c.weights[i] * 1000;
+            rows += is_scalar ? 0 : own * draw(&random, 1);
+        }
+        c.capacity = rows * 4096 + 1643;
+        knap_options options = KNAP_OPTIONS_INIT;
+        options.memory_limit = 100000000;
+        assert_solves(&knap_core_solver, &c, &options, rows * 4096000 + 1);
+    }
+}
+
 /* Only the set of all the odd-placed items fills the capacity, and each ratio is the same. */
 static void traces_back_through_hundreds_of_steps(void **state) {
     (void)state;
@@ -178,6 +199,24 @@ static void traces_back_through_hundreds_of_steps(void **state) {
         c.capacity += i % 2 ? c.weights[i] : 0;
     }
     assert_core_solves(&c, c.capacity);
+}
+
+/* A random half of the items fills the capacity. A search would need 2^36 states or so. */
+static void halves_prove_what_no_search_can_hold(void **state) {
+    (void)state;
+    test_case c;
+    for (c.seed = 0; c.seed < seeds(4); c.seed++) {
+        uint64_t random = c.seed;
+        c.count = c.seed % 2 ? 38 : 500;
+        c.capacity = 0;
+        for (size_t i = 0; i < c.count; i++) {
+            c.values[i] = c.weights[i] = 1 + draw(&random, (int64_t)1 << (c.seed % 2 ? 56 : 34));
+            c.capacity += draw(&random, 1) * c.weights[i];
+        }
+        knap_options options = KNAP_OPTIONS_INIT;
+        options.memory_limit = 60000000;
+        assert_solves(&knap_core_solver, &c, &options, c.capacity);
+    }
 }
 
 typedef struct rationed {
@@ -333,6 +372,8 @@ int main(void) {
         cmocka_unit_test(matches_the_textbook_at_any_magnitude),
         cmocka_unit_test(turns_to_the_table_when_states_are_dense),
         cmocka_unit_test(surplus_copies_do_not_hide_the_rest),
+        cmocka_unit_test(a_scalar_does_not_hide_a_divisor),
+        cmocka_unit_test(halves_prove_what_no_search_can_hold),
         cmocka_unit_test(traces_back_through_hundreds_of_steps),
         cmocka_unit_test(survives_the_refusal_of_each_request),
         cmocka_unit_test(turns_to_the_table_when_memory_is_short),

@@ -7,6 +7,8 @@
 #include "core/load.h"
 #include "core/queue.h"
 
+#include <math.h>
+
 typedef struct bench {
     knap_job job;
     core_arena arena; /* of no bytes, so that every request is the allocator's */
@@ -134,6 +136,24 @@ static void trials_close_in_on_an_optimum_just_under_the_bound(void **state) {
         work += work_for(&c);
     }
     assert_true(work < 2000000);
+}
+
+/* Any light item can give its place to the break item, so counting them all proves little. */
+static void a_cover_closes_the_gap_where_values_are_concave(void **state) {
+    (void)state;
+    test_case c;
+    uint64_t work = 0;
+    for (uint64_t seed = 0; seed < 20; seed++) {
+        uint64_t random = c.seed = seed;
+        c.count = 500;
+        c.capacity = 50000 + draw(&random, 150000);
+        for (size_t i = 0; i < c.count; i++) {
+            c.weights[i] = 1 + draw(&random, 999);
+            c.values[i] = (int64_t)sqrt(1500.0 * (double)c.weights[i]);
+        }
+        work += work_for(&c);
+    }
+    assert_true(work < 200000);
 }
 
 /* Whether the diagrams proved the optimum. They must bracket it in any case. */
@@ -313,6 +333,7 @@ int main(void) {
         cmocka_unit_test(the_lattice_bound_holds_and_is_often_met),
         cmocka_unit_test(the_sampled_window_finds_the_best_cardinality_bound),
         cmocka_unit_test(trials_close_in_on_an_optimum_just_under_the_bound),
+        cmocka_unit_test(a_cover_closes_the_gap_where_values_are_concave),
         cmocka_unit_test(diagrams_are_exact_at_any_reach),
         cmocka_unit_test(diagrams_survive_the_refusal_of_each_request),
         cmocka_unit_test(clustered_problems_match_the_textbook),
