@@ -23,9 +23,12 @@
 enum {
     /* States merged before the loop stops to see whether the clock is due. */
     BURST = CORE_WORK_PER_CLOCK,
-    /* From this many states, a step tallies the dominated ones for race.c. That costs about 2%. */
-    TALLIED_STATES = 1024
+    /* A list of this many states is long. Its steps also tally the dominated ones, for race.c. */
+    LONG_STATES = 1024
 };
+
+/* So that short lists get code of their own, without the tally and the clock. */
+#define INLINED inline __attribute__((always_inline))
 
 /* A straight piece of the line. At its low end, the nearest `corner` outside items are added, or
  * the nearest -`corner` inside items are removed. */
@@ -77,14 +80,14 @@ static core_state pop(merge *lists, int64_t room_flipped) {
     return (core_state){room_flipped, value, flipped->trail + lists->change.trail};
 }
 
-/* Merges up to `burst` states of room `floor` or more, and counts them. */
-static inline size_t merge_down_to(merge *shared, int64_t floor, const core_item *slope,
-                                   core_wide needed, size_t burst, bool tallies) {
+/* Merges the states of room `floor` or more, up to BURST of a long list, and counts them. */
+static INLINED size_t merge_down_to(merge *shared, int64_t floor, const core_item *slope,
+                                    core_wide needed, bool is_long) {
     merge lists = *shared;
     const int64_t slope_weight = slope->weight;
     const int64_t slope_value = slope->value;
     size_t count = 0;
-    for (; count < burst; count++) {
+    for (; !is_long || count < CORE_THRESHOLD(BURST, 1); count++) {
         int64_t room_flipped = flipped_room(&lists);
         if (lists.kept->room < floor && room_flipped < floor) {
             break;
@@ -92,7 +95,7 @@ static inline size_t merge_down_to(merge *shared, int64_t floor, const core_item
         core_state next = pop(&lists, room_flipped);
         if (next.value > lists.top_value) {
             lists.top_value = next.value;
-            lists.undominated += tallies;
+            lists.undominated += is_long;
             if ((core_wide)next.value * slope_weight + (core_wide)next.room * slope_value >=
                 needed) {
                 *lists.out++ = next;
@@ -149,28 +152,25 @@ static void complete(core_search *search, const core_state *state, const segment
     }
 }
 
-static bool is_long(const core_search *search) {
-    return search->state_count >= CORE_THRESHOLD(TALLIED_STATES, 1);
-}
-
-static bool sweep(core_search *search, merge *lists, const segment *piece, int64_t floor) {
+/* A short list is merged in one go. */
+static INLINED bool sweep(core_search *search, merge *lists, const segment *piece, int64_t floor,
+                          bool is_long) {
     core_wide needed = ((core_wide)search->goal->target - piece->value) * piece->slope->weight +
                        (core_wide)piece->weight * piece->slope->value;
     needed = CORE_USES(STATE_BOUND) ? needed : -CORE_WIDE_MAX;
-    const size_t burst = CORE_THRESHOLD(BURST, 1);
     size_t count = 0;
     do {
-        count = is_long(search) ? merge_down_to(lists, floor, piece->slope, needed, burst, true)
-                                : merge_down_to(lists, floor, piece->slope, needed, burst, false);
+        count = merge_down_to(lists, floor, piece->slope, needed, is_long);
         search->work += count;
-        if (core_search_expired(search)) {
+        if (is_long && core_search_expired(search)) {
             return false;
         }
-    } while (count == burst);
+    } while (is_long && count == CORE_THRESHOLD(BURST, 1));
     return true;
 }
 
-knap_status core_branch(core_search *search, const core_item *item, bool inside, uint64_t bit) {
+static INLINED knap_status branch(core_search *search, const core_item *item, bool inside,
+                                  uint64_t bit, bool is_long) {
     const core_queue *queue = &search->queue;
     core_state *states = search->states.at;
     states[search->state_count] = (core_state){INT64_MIN, 0, 0};
@@ -195,7 +195,7 @@ knap_status core_branch(core_search *search, const core_item *item, bool inside,
             on_line = descend(queue, &piece);
         }
         const core_state *before = lists.out;
-        if (!sweep(search, &lists, &piece, on_line ? piece.weight : -queue->removable)) {
+        if (!sweep(search, &lists, &piece, on_line ? piece.weight : -queue->removable, is_long)) {
             return KNAP_TIMEOUT;
         }
         if (on_line && lists.out > before &&
@@ -203,7 +203,7 @@ knap_status core_branch(core_search *search, const core_item *item, bool inside,
             complete(search, &lists.out[-1], &piece);
         }
     }
-    if (is_long(search)) {
+    if (is_long) {
         const size_t merged = (size_t)((lists.kept - states) + (lists.flipped - states));
         search->merged += merged;
         search->dominated += merged - lists.undominated;
@@ -213,4 +213,10 @@ knap_status core_branch(core_search *search, const core_item *item, bool inside,
     search->states = search->spare;
     search->spare = used;
     return KNAP_OK;
+}
+
+knap_status core_branch(core_search *search, const core_item *item, bool inside, uint64_t bit) {
+    return search->state_count >= CORE_THRESHOLD(LONG_STATES, 1)
+               ? branch(search, item, inside, bit, true)
+               : branch(search, item, inside, bit, false);
 }

@@ -37,7 +37,7 @@ static uint64_t weight_of(const core_search *search, size_t place) {
 
 /* If there are `places`, each shorter state's gets the number of its pairs. */
 static tally pairs_under(core_half half, uint64_t limit, uint32_t *places) {
-    tally found = {.best = -1};
+    tally found = {0, -1, half.longer->states.at, half.shorter->states.at};
     size_t count = half.longer->state_count;
     for (size_t j = 0; j < half.shorter->state_count; j++) {
         const core_state *shorter = &half.shorter->states.at[j];

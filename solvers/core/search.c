@@ -228,6 +228,9 @@ knap_status core_search_decide(core_search *search, uint32_t id) {
     core_queue *queue = &search->queue;
     core_side *sides[] = {&queue->inside, &queue->outside};
     search->work += queue->count / SCANNED_ITEMS_PER_WORK;
+    if (core_search_expired(search)) {
+        return KNAP_TIMEOUT;
+    }
     for (size_t s = 0; s < 2; s++) {
         for (size_t distance = 0; distance < sides[s]->sorted; distance++) {
             if (core_queue_at(queue, sides[s], distance)->id == id) {

@@ -235,18 +235,18 @@ bool core_meeting_open(core_meeting *run, const core_half halves[CORE_HALVES], u
     }
     int64_t *best_up_to = (int64_t *)(slabs + 3 * length);
     uint32_t *places = (uint32_t *)(best_up_to + 2 * buckets + 1);
-    *run = (core_meeting){
-        .left = {halves[0], places, places + lefts, slabs},
-        .right = {halves[1], places + 2 * lefts, places + 2 * lefts + rights, slabs + length},
-        .room = room,
-        .slab_capacity = capacity,
-        .span = room,
-        .scratch = slabs + 2 * length,
-        .best_up_to = best_up_to,
-        .first_keys = (uint64_t *)best_up_to + buckets + 1,
-        .is_wanted = (unsigned char *)(places + 2 * (lefts + rights)),
-        .bytes = bytes,
-        .sought = halves->longer->goal->target};
+    *run = (core_meeting){.left = {halves[0], places, places + lefts, .slab = slabs},
+                          .right = {halves[1], places + 2 * lefts, places + 2 * lefts + rights,
+                                    .slab = slabs + length},
+                          .room = room,
+                          .slab_capacity = capacity,
+                          .span = room,
+                          .scratch = slabs + 2 * length,
+                          .best_up_to = best_up_to,
+                          .first_keys = (uint64_t *)best_up_to + buckets + 1,
+                          .is_wanted = (unsigned char *)(places + 2 * (lefts + rights)),
+                          .bytes = bytes,
+                          .sought = halves->longer->goal->target};
     return true;
 }
 

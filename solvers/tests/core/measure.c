@@ -15,13 +15,17 @@
 #include <time.h>
 
 enum {
-    SEEDS = 6,
+    SEEDS = 5,
     /* A solve without a rule is stopped at this many times the time with it. */
-    MOST_RATIO = 20
+    MOST_RATIO = 10
 };
 
 /* Short solves are repeated for this long, and the fastest counts. */
 #define REPEATED_SECONDS 0.004
+
+/* In place of a scale: the weights are tripled, one gets 2 more and the capacity 1. No set fills
+ * it, and no bound shows that. */
+static const char STUBBORN[] = "10000";
 
 typedef struct problem_class {
     const char *family;
@@ -40,17 +44,20 @@ static const problem_class classes[] = {
     {"strongly-correlated", 1000, -1, "{\"range\": 1e4}", NULL},
     {"inverse-strongly-correlated", 1000, -1, "{\"range\": 1e4}", NULL},
     {"almost-strongly-correlated", 1000, -1, "{\"range\": 1e4}", NULL},
-    {"similar-weights", 1000, -1, "{\"range\": 1e4}", NULL},
+    {"similar-weights", 5000, -1, "{\"range\": 1e4}", NULL},
     {"subset-sum", 1000, -1, "{\"range\": 1e4}", NULL},
     {"subset-sum", 1000, -1, "{\"range\": 1e10}", NULL},
     {"near-subset-sum", 200, -1, "{\"range\": 1e8}", NULL},
     {"spanner-strongly-correlated", 1000, -1, "{\"range\": 1e4}", NULL},
+    {"spanner-uncorrelated", 5000, -1, "{\"range\": 1e4}", NULL},
     {"multiple-strongly-correlated", 1000, -1, "{\"range\": 1e4}", NULL},
     {"profit-ceiling", 1000, -1, "{\"range\": 1e4}", NULL},
     {"circle", 1000, -1, "{}", NULL},
     {"jooken", 800, 1000000, "{\"groups\": 6}", NULL},
     {"jooken", 800, 100000000, "{\"groups\": 10}", NULL},
-    {"jooken", 600, 10000000000, "{\"groups\": 10}", NULL}};
+    {"jooken", 800, 100000000, "{\"groups\": 6, \"epsilon\": 1e-4}", NULL},
+    {"jooken", 600, 10000000000, "{\"groups\": 10}", NULL},
+    {"subset-sum", 100, -1, "{}", STUBBORN}};
 #define CLASS_COUNT G_N_ELEMENTS(classes)
 
 static double now(void) {
@@ -80,15 +87,22 @@ static void measure_rules(const problem_class *kind, uint64_t seed, double *logs
     const family_request request = {kind->family, kind->items, kind->capacity, seed, parameters};
     g_autoptr(instance) source = family_generate(&request, NULL);
     g_autoptr(problem) made = problem_make(source, NULL, kind->scale, NULL);
+    knap_problem whole = made->whole;
+    g_autofree int64_t *tripled = g_new(int64_t, whole.count);
+    if (kind->scale == STUBBORN) {
+        for (size_t i = 0; i < whole.count; i++) {
+            tripled[i] = 3 * whole.weights[i] + (i == 0 ? 2 : 0);
+        }
+        whole = (knap_problem){whole.count, tripled, tripled, 3 * whole.capacity + 1};
+    }
     knap_result result = KNAP_RESULT_INIT;
     memset(switches.asked, 0, sizeof switches.asked);
-    seconds_for(&made->whole, 0, 0, &result);
+    seconds_for(&whole, 0, 0, &result);
     const switchboard reached = switches;
     for (size_t rule = 0; rule < CORE_RULE_COUNT; rule++) {
         if (reached.asked[rule]) {
-            const double with = seconds_for(&made->whole, 0, DBL_MAX, &result);
-            const double without =
-                seconds_for(&made->whole, 1U << rule, MOST_RATIO * with, &result);
+            const double with = seconds_for(&whole, 0, DBL_MAX, &result);
+            const double without = seconds_for(&whole, 1U << rule, MOST_RATIO * with, &result);
             logs[rule] += log(fmin(without / with, MOST_RATIO)) / SEEDS;
         }
     }
