@@ -1,4 +1,4 @@
-/* A number that stays exact when it is whole: FLOP counts pass 2^53. */
+/* A number that stays exact when it is whole: FLOP counts exceed 2^53. */
 #ifndef GENERATORS_NUMBER_H
 #define GENERATORS_NUMBER_H
 

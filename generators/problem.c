@@ -255,7 +255,7 @@ double problem_real_excess(const problem *made, const unsigned char *chosen) {
                             (double)budget);
     }
     double excess = sum_chosen(source->memory, chosen, source->count) - made->budget;
-    /* 0.1 + 0.2 passes 0.3 only as doubles. */
+    /* 0.1 + 0.2 exceeds 0.3 only as doubles. */
     return fabs(excess) <= 2 * DBL_EPSILON * made->budget ? 0 : excess_share(excess, made->budget);
 }
 

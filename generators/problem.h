@@ -12,9 +12,9 @@ typedef struct problem {
     int64_t budget_bytes;   /* the same in bytes, or -1 if that is not known */
     double scale;           /* weight units per unit of `memory` */
     int64_t whole_scale;    /* the same, if it makes every size whole as it is; else 0 */
-    bool rounded;           /* sizes went to the nearest unit, so a set may pass the real budget */
-    bool in_bytes;          /* the weights are bytes */
-    int value_shift;        /* value = runtime x 2^value_shift; 0 for whole runtimes */
+    bool rounded;    /* sizes went to the nearest unit, so a set may exceed the real budget */
+    bool in_bytes;   /* the weights are bytes */
+    int value_shift; /* value = runtime x 2^value_shift; 0 for whole runtimes */
     stated_optimum optimum; /* the instance's, if this is the problem that it was stated for */
 } problem;
 
@@ -31,7 +31,7 @@ int64_t problem_capacity_at(const problem *made, number budget);
 number problem_budget_for(const problem *made, int64_t weight);
 
 /* The set's real size as a share of the real budget, less 1: positive if it is over. It uses
- * `bytes` where the instance has them. A set that passes a budget of 0 gives DBL_MAX. */
+ * `bytes` where the instance has them. A set that exceeds a budget of 0 gives DBL_MAX. */
 double problem_real_excess(const problem *made, const unsigned char *chosen);
 
 /* The number of seeded random items that the set does not save. */

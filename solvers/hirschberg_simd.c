@@ -1,9 +1,21 @@
 /* The paper's algorithm, exact and tuned. Which cells a row visits follows from the weights and
- * the capacity alone, and no choice depends on the machine or the number of threads. */
+ * the capacity alone, and no choice depends on the machine or the number of threads.
+ *
+ * It splits the items in two halves, computes a row for each, finds the best way to share the
+ * capacity between them, and repeats on each half. Beyond that:
+ *
+ * - Copies go in batches (batches.c), and weights and values are divided by their common divisors.
+ * - Cells are 16, 32 or 64 bits: the narrowest that holds the sum of a half's values.
+ * - A row is updated in place (sweep.c), and only from the capacity less the weight of the items to
+ *   come, up to the weight of those done.
+ * - Both rows only rise, so bisection finds the best split without reading most cells.
+ * - If the first half's row has few rises (rises.c), it is kept as those, and the second half
+ *   reuses its memory. Threads can share that one row only where the items are heavy.
+ * - Once a bit for each cell fits in the memory at hand, it walks back instead of splitting. */
 #include "algorithms.h"
 #include "parallel.h"
+#include "rises.h"
 #include "rows.h"
-#include "steps.h"
 #include "sweep.h"
 
 #include <sys/mman.h>
@@ -16,7 +28,7 @@ enum {
     /* Items times row bytes for each thread: about a millisecond. On a Zen 3 virtual machine a
      * second thread lost time at 80 MB and gained at 240 MB. */
     THREAD_BYTES = 96 << 20,
-    /* One row serves both halves where its steps take at most this part of it, and it is large
+    /* One row serves both halves where its rises take at most this part of it, and it is large
      * enough for that to matter beside the spare bytes. */
     STEPS_PER_ROW = 16,
     LEAST_SHARED_ROW_BYTES = 4 * SPARE_BYTES,
@@ -28,7 +40,7 @@ typedef struct task {
     knap_bench bench;
     knap_part part;
     size_t lane_bytes;  /* the widest of any row that is split */
-    size_t steps_bytes; /* 0 unless one row serves both halves */
+    size_t rises_bytes; /* 0 unless one row serves both halves */
     size_t trace_limit; /* the memory of the whole search on one thread */
 } task;
 
@@ -43,7 +55,7 @@ static size_t two_rows_bytes(const task *t, int threads) {
 }
 
 static size_t one_row_bytes(const task *t) {
-    return knap_size_sum(row_bytes(t), t->steps_bytes + SPARE_BYTES);
+    return knap_size_sum(row_bytes(t), t->rises_bytes + SPARE_BYTES);
 }
 
 static bool fits_whole(const knap_part *part) {
@@ -115,16 +127,16 @@ static task whole_task(const knap_job *job, const knap_batches *batches) {
     if (t.part.value > KNAP_LANE_64_MOST) {
         t.bench.kernels = &knap_portable_kernels;
     }
-    size_t steps_bytes = 0;
+    size_t rises_bytes = 0;
     for (size_t side = 0; side < 2 && !fits_whole(&t.part); side++) {
         knap_part half = knap_part_half(&t.part, side, t.part.capacity);
         t.lane_bytes = larger(t.lane_bytes, knap_lane_bytes(knap_part_lane(&half)));
-        steps_bytes = larger(steps_bytes, knap_steps_bytes(half.count, half.value));
+        rises_bytes = larger(rises_bytes, knap_rises_bytes(half.count, half.value));
     }
     size_t row = row_bytes(&t);
     t.trace_limit = two_rows_bytes(&t, 1);
-    if (row >= LEAST_SHARED_ROW_BYTES && steps_bytes <= row / STEPS_PER_ROW) {
-        t.steps_bytes = steps_bytes;
+    if (row >= LEAST_SHARED_ROW_BYTES && rises_bytes <= row / STEPS_PER_ROW) {
+        t.rises_bytes = rises_bytes;
         /* A quarter of a row is worth not splitting at all. */
         size_t unsplit = knap_size_sum(one_row_bytes(&t), row / 4);
         t.trace_limit = knap_trace_bytes(&t.part, unsplit) <= unsplit ? unsplit : one_row_bytes(&t);
@@ -143,7 +155,7 @@ static size_t whole_memory(const task *t) {
     /* Light items give a second thread nothing to do but the other half, which takes its row. */
     int threads = useful_threads(t);
     bool threads_share_a_row = knap_goes_by_columns(t->part.weight / t->part.count, t->lane_bytes);
-    return t->steps_bytes && (threads == 1 || threads_share_a_row) ? one_row_bytes(t)
+    return t->rises_bytes && (threads == 1 || threads_share_a_row) ? one_row_bytes(t)
                                                                    : two_rows_bytes(t, threads);
 }
 
@@ -192,16 +204,16 @@ static knap_status solve(knap_job *job, const knap_problem *problem, unsigned ch
 
 /* The rows' size depends on the batches, so they are made, outside the caller's allocator. */
 static size_t memory_needed(const knap_job *job, const knap_problem *problem) {
-    knap_job trial;
-    knap_job_start(&trial, problem, NULL);
+    knap_job dry_run;
+    knap_job_start(&dry_run, problem, NULL);
     knap_batches batches;
     size_t needed = SIZE_MAX;
-    if (knap_batches_make(&trial, problem, NULL, &batches) == KNAP_OK) {
+    if (knap_batches_make(&dry_run, problem, NULL, &batches) == KNAP_OK) {
         task t = whole_task(job, &batches);
-        needed = knap_size_sum(trial.held_bytes, whole_memory(&t));
-        needed = needed > trial.result.peak_bytes ? needed : trial.result.peak_bytes;
+        needed = knap_size_sum(dry_run.held_bytes, whole_memory(&t));
+        needed = needed > dry_run.result.peak_bytes ? needed : dry_run.result.peak_bytes;
     }
-    knap_batches_release(&trial, &batches);
+    knap_batches_release(&dry_run, &batches);
     return needed;
 }
 

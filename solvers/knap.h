@@ -149,7 +149,7 @@ typedef struct knap_budget {
 typedef struct knap_scale {
     double real;   /* weight units per unit of size */
     int64_t whole; /* the same, if it makes every size whole as it is; else 0 */
-    int rounded;   /* sizes went to the nearest unit, so a set may pass the real budget */
+    int rounded;   /* sizes went to the nearest unit, so a set may exceed the real budget */
 } knap_scale;
 
 /* After an error, `*fault` is the index of the first item at fault, or one of these. `fault` may be
@@ -159,7 +159,7 @@ typedef struct knap_scale {
 #define KNAP_FAULT_ARGUMENT (SIZE_MAX - 2) /* a null pointer or a bad factor */
 
 /* Each weight is size x `factor`, rounded half to even. With KNAP_EXACT, the library picks a scale
- * at which no set that fits passes the budget. KNAP_OVERFLOW for an item leaves the result
+ * at which no set that fits exceeds the budget. KNAP_OVERFLOW for an item leaves the result
  * complete, with INT64_MAX for each weight past 64 bits. */
 #define KNAP_PYTORCH_SCALE 10000
 #define KNAP_EXACT 0

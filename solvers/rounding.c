@@ -123,7 +123,7 @@ static int safe_shift(double total) {
     return TOTAL_BITS - exponent;
 }
 
-/* A scale at which no set that fits passes the budget, or 0 if the sizes add up past DBL_MAX. */
+/* A scale at which no set that fits exceeds the budget, or 0 if the sizes add up past DBL_MAX. */
 static knap_scale exact_scale(const knap_numbers *sizes, knap_budget budget) {
     if (sizes->whole) {
         return (knap_scale){.real = 1, .whole = 1};

@@ -1,7 +1,7 @@
 #include "rows.h"
 
 #include "parallel.h"
-#include "steps.h"
+#include "rises.h"
 #include "sweep.h"
 
 knap_part knap_part_make(const knap_batch *first, size_t stride, size_t count, size_t capacity) {
@@ -76,11 +76,11 @@ typedef struct profile {
     knap_part half;
     knap_lane lane;
     size_t whole_weight;
-    knap_steps steps; /* in place of the row, if there are any */
+    knap_rises rises; /* in place of the row, if there are any */
 } profile;
 
 static uint64_t value_at(const profile *p, size_t capacity) {
-    return p->steps.count ? knap_steps_cell(&p->steps, capacity)
+    return p->rises.count ? knap_rises_cell(&p->rises, capacity)
                           : knap_cell(p->bench.memory, p->lane, capacity);
 }
 
@@ -148,8 +148,8 @@ static void fill_side_by_side(profile sides[2], size_t first_row_bytes) {
 static void fill_in_one_row(profile sides[2], size_t row_bytes, size_t low, size_t high) {
     knap_bench *first = &sides[0].bench;
     fill_profile(&sides[0]);
-    sides[0].steps.at = (knap_step *)(first->memory + row_bytes);
-    first->expired = first->expired || !knap_steps_take(&sides[0].steps, first->job, first->memory,
+    sides[0].rises.at = (knap_rise *)(first->memory + row_bytes);
+    first->expired = first->expired || !knap_rises_take(&sides[0].rises, first->job, first->memory,
                                                         sides[0].lane, low, high);
     if (!first->expired) {
         fill_profile(&sides[1]);

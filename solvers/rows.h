@@ -38,7 +38,7 @@ typedef struct knap_bench {
 /* Both need a part that does not fit whole, and set `expired` if time runs out. */
 
 /* The capacity that side 0 gets in a best set. Uses a row for each half if the bench has room.
- * Otherwise side 0's row is kept as its steps, and side 1 reuses it; the answer is the same. */
+ * Otherwise side 0's row is kept as its rises, and side 1 reuses it; the answer is the same. */
 size_t knap_split(knap_bench *bench, const knap_part *part);
 
 /* Marks a best set in `chosen`. Uses one row, and one bit for each cell updated. */

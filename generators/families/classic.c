@@ -1,5 +1,5 @@
 /* The classes of Pisinger, "Where are the hard knapsack problems?" (2005), and one more. Each draws
- * its items one by one, from a range R. docs/generators.md gives the rules.
+ * its items one by one, from a range R.
  *
  * A spanner draws only v items by such a rule, and shrinks each to ceil(2 x / m). Every item of the
  * instance is one of those times a whole number from 1 to m. */
@@ -15,6 +15,7 @@ enum {
     NOISE = SPANNING_ITEMS /* no family has both */
 };
 
+/* Pisinger's instance h of 100 has a fill of h / 101. */
 #define COMMON_SETTINGS                                                                            \
     [RANGE] = {"range", "Weights are uniform from 1 to this", 1000, 1, 1e13, true},                \
     [FILL] = {"fill", "The default capacity, as a share of the total weight", 0.5, 0, 1, false}

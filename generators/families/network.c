@@ -20,7 +20,7 @@ network network_start(family_job *job) {
     return (network){job, g_array_new(FALSE, FALSE, sizeof(activation))};
 }
 
-/* One past the limit is kept, so that network_finish sees that it was passed. */
+/* One past the limit is kept, so that network_finish sees that it was exceeded. */
 static size_t most_items(const network *net) {
     return net->job->items ? (size_t)net->job->items : MAX_ITEMS + 1;
 }

@@ -1,6 +1,6 @@
 """Writes the graphs in this folder. It needs PyTorch, Hugging Face's transformers and knapbench.
 
-Usage: python capture.py [NAME...]
+Usage, from the root: PYTHONPATH=harness/pytorch python generators/graphs/capture.py [NAME...]
 
 The models are built and run on tensors that have no memory, so the largest fits any machine.
 """
@@ -13,13 +13,12 @@ from functools import partial
 from pathlib import Path
 
 import knapbench
+import step_models
 import torch
 import transformers
 from torch._subclasses.fake_tensor import FakeTensorMode
 
 FOLDER = Path(__file__).resolve().parent
-sys.path.append(str(FOLDER.parents[1] / "harness" / "pytorch"))
-import step_models
 
 
 def llama3(layers: int, width: int, hidden: int, heads: int) -> step_models.Built:

@@ -16,8 +16,8 @@ static bool counts_bytes(const table_numbers *numbers, column_role role, const c
     return unit && unit->measures == DIMENSION_BYTES && unit->size == 1;
 }
 
-static bool survey_unit(table_numbers *numbers, const row_reader *rows, column_role role,
-                        const quantity_unit *unit, GError **error) {
+static bool inspect_unit(table_numbers *numbers, const row_reader *rows, column_role role,
+                         const quantity_unit *unit, GError **error) {
     const quantity_unit *titled = numbers->header->units[role];
     number_column *column = &numbers->columns[role];
     column->unit = titled ? titled : column->unit;
@@ -37,8 +37,8 @@ static bool survey_unit(table_numbers *numbers, const row_reader *rows, column_r
 
 /* "0,25", "1,234.5" and "1.024" bytes can be read in only one way, and so settle it for the file.
  */
-bool column_survey(table_numbers *numbers, const row_reader *rows, column_role role,
-                   GError **error) {
+bool column_inspect(table_numbers *numbers, const row_reader *rows, column_role role,
+                    GError **error) {
     const char *text = rows_cell(rows, numbers->header->columns[role]);
     if (!*text) {
         return fail_at(numbers->file, rows->line, error,
@@ -75,7 +75,7 @@ bool column_survey(table_numbers *numbers, const row_reader *rows, column_role r
         numbers->decimal = decimal;
         column->shows_mark = true;
     }
-    return survey_unit(numbers, rows, role, (with_point ? &point : &comma)->unit, error);
+    return inspect_unit(numbers, rows, role, (with_point ? &point : &comma)->unit, error);
 }
 
 /* "1,200" and "1.200" have two readings, unless their own column shows the mark. Another column, or

@@ -19,9 +19,9 @@ typedef struct table_numbers {
     number_column columns[COLUMN_NAME];
 } table_numbers;
 
-/* Every row is surveyed before any is read. */
-bool column_survey(table_numbers *numbers, const row_reader *rows, column_role role,
-                   GError **error);
+/* Every row is inspected before any is read. */
+bool column_inspect(table_numbers *numbers, const row_reader *rows, column_role role,
+                    GError **error);
 /* The cell in its column's unit, and what its last digit stands for. */
 bool column_read(const table_numbers *numbers, const row_reader *rows, column_role role,
                  number *value, double *step, GError **error);

@@ -27,7 +27,7 @@ typedef struct json_size {
     size_t entries[MAX_JSON_DEPTH + 2]; /* of each array or object that is open */
 } json_size;
 
-/* Counts one character outside strings. Returns the limit that it passes, with `what`, or 0. */
+/* Counts one character outside strings. Returns the limit that it exceeds, with `what`, or 0. */
 static int count_token(json_size *size, char token, const char **what) {
     if (token == '[' || token == '{') {
         size->entries[++size->depth] = 1;

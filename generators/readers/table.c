@@ -1,4 +1,4 @@
-/* CSV, TSV and pipe tables. A first pass counts the rows and surveys their numbers; a second reads
+/* CSV, TSV and pipe tables. A first pass counts the rows and inspects their numbers; a second reads
  * them. */
 #include "cell.h"
 #include "column.h"
@@ -182,7 +182,7 @@ static bool watch_spill(table *sheet, const row_reader *rows) {
     return true;
 }
 
-static bool survey(table *sheet) {
+static bool inspect(table *sheet) {
     g_auto(row_reader) rows;
     rows_open(&rows, sheet->file, sheet->header.body, sheet->header.delimiter, true);
     GError *fault = NULL;
@@ -194,7 +194,7 @@ static bool survey(table *sheet) {
         }
         for (column_role role = 0; role < COLUMN_NAME; role++) {
             if (has_column(sheet, role) &&
-                !column_survey(&sheet->numbers, &rows, role, sheet->error)) {
+                !column_inspect(&sheet->numbers, &rows, role, sheet->error)) {
                 return false;
             }
         }
@@ -412,7 +412,7 @@ bool read_table(document *file, GError **error) {
         return fail_at(file, header->line, error, "two columns could be the %s; rename one",
                        header->repeated);
     }
-    instance *target = survey(&sheet) ? document_add(file, NULL, sheet.count, 0, error) : NULL;
+    instance *target = inspect(&sheet) ? document_add(file, NULL, sheet.count, 0, error) : NULL;
     if (!target) {
         return false;
     }

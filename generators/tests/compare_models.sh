@@ -1,5 +1,11 @@
 #!/bin/sh
-# Prints the rows of the comparison in docs/generators.md. Usage: compare_models.sh KNAPBENCH
+# Sets each family of layer shapes beside the captured model that it imitates. Needs jq.
+# Usage: compare_models.sh KNAPBENCH
+#
+# The columns are items, kinds of item, items that round to 0 at scale 10,000, total GB, share of
+# budget 1, and twins: items that the model has too, with the same bytes and FLOPs. Not all are twins:
+# llama3-8b-flash's attention items are 24 bytes larger, llama3-405b was captured without any, and
+# GPT-2 makes query, key and value in one product. No mixture of experts was captured.
 set -eu
 knapbench=$1
 models=$(dirname "$0")/../models

@@ -1,6 +1,6 @@
 #include "child.h"
 
-#include "family.h"
+#include "descendants.h"
 #include "interrupts.h"
 #include "process.h"
 
@@ -79,7 +79,7 @@ child *child_start(char **argv, const char *folder, bool leads, GError **error) 
     child started = {.leads = leads};
     lineage line = {getpid(), leads};
     g_auto(GStrv) environment = environment_for_child();
-    family_adopt_orphans();
+    descendants_adopt_orphans();
     sigaction(SIGCONT, &(struct sigaction){.sa_handler = note_continued, .sa_flags = SA_RESTART},
               NULL);
     if (!g_spawn_async_with_pipes(folder, argv, environment,
@@ -88,7 +88,7 @@ child *child_start(char **argv, const char *folder, bool leads, GError **error) 
                                   &started.errors, error)) {
         return NULL;
     }
-    family_keep(started.pid);
+    descendants_keep(started.pid);
     g_unix_set_fd_nonblocking(started.input, true, NULL);
     started.reply = g_string_new(NULL);
     started.error_text = g_string_new(NULL);
@@ -181,8 +181,8 @@ static void end(child *process, double patience) {
     }
     kill(process->leads ? -process->pid : process->pid, SIGKILL);
     waitpid(process->pid, &process->wait_status, 0);
-    family_release(process->pid);
-    family_end_strays();
+    descendants_release(process->pid);
+    descendants_end_strays();
     process->pid = 0;
     close_pipe(&process->output);
     close_pipe(&process->errors);
@@ -317,7 +317,7 @@ json_t *child_ask(child *process, const json_t *request, child_terms terms, GErr
         if (terms.watch && now >= next_watch) {
             clock_t before = clock();
             if (!terms.watch(terms.context)) {
-                return explain(process, CHILD_OUT_OF_MEMORY, "it passed the memory limit", error);
+                return explain(process, CHILD_OUT_OF_MEMORY, "it exceeded the memory limit", error);
             }
             next_watch = now + WATCH_REST * (double)(clock() - before) / CLOCKS_PER_SEC;
         }

@@ -31,15 +31,15 @@ static const char doc[] =
     "  knapbench kernels --out kernels\n"
     "  KNAPBENCH_ISA=portable knapbench kernels --largest 32MiB";
 
-typedef struct trial {
+typedef struct timed_row {
     char *row;
     size_t bytes;
     size_t lane_bytes;
-} trial;
+} timed_row;
 
 /* In cells a second. The item weighs about a quarter of the row, and so much that loads from below
  * are unaligned, as nearly all are in a solve. */
-static double speed_of(knap_row_update *loop, trial t) {
+static double speed_of(knap_row_update *loop, timed_row t) {
     size_t cells = t.bytes / t.lane_bytes;
     size_t begin = cells / 4;
     size_t passes = MAX(SAMPLE_BYTES / t.bytes, 1);
@@ -56,7 +56,7 @@ static double speed_of(knap_row_update *loop, trial t) {
 }
 
 /* The two loops take turns, and each goes first in every other round. */
-static void compare_loops(const knap_row_kernels *kernels, trial t, size_t rounds, table *sheet,
+static void compare_loops(const knap_row_kernels *kernels, timed_row t, size_t rounds, table *sheet,
                           figure *plot) {
     double update[MOST_ROUNDS];
     double stream[MOST_ROUNDS];
@@ -110,7 +110,7 @@ static bool measure(const arguments *given, const knap_kernels *kernels, char *r
         g_autofree char *label = g_strdup_printf("%zu-bit lanes", 8 * knap_lane_bytes(lane));
         figure_series(plot, label, (int)lane + 1);
         for (size_t bytes = SMALLEST_BYTES; bytes <= given->largest; bytes *= 2) {
-            compare_loops(&kernels->rows[lane], (trial){row, bytes, knap_lane_bytes(lane)},
+            compare_loops(&kernels->rows[lane], (timed_row){row, bytes, knap_lane_bytes(lane)},
                           given->rounds, sheet, plot);
         }
     }

@@ -7,7 +7,7 @@
 static const char doc[] =
     "Choose which activations to save, and check the answer.\v"
     "FILE is instance JSON, CSV, a PyTorch dump or trace log, or a public benchmark layout; "
-    "- is standard input. The default solver is core. Sizes are exact, so the plan fits the "
+    "- is standard input. The default solver is core. Sizes are exact, so the answer fits the "
     "budget, unless --scale or a table solver asks for rounding. A long solve shows its best value "
     "and "
     "bound as it goes, and Ctrl-C prints the best set so far.\n\n"
@@ -78,7 +78,7 @@ static exit_status solve_all(const plan *work, bool json) {
 }
 
 /* A table has a cell for each unit of the budget, so it needs PyTorch's rounding. Nothing else
- * does, and a rounded plan can exceed the real budget. */
+ * does, and a rounded answer can exceed the real budget. */
 static bool choose_scale(plan *work, GError **error) {
     bool names_table = false;
     for (char **name = work->options.solvers; name && *name; name++) {
@@ -111,4 +111,4 @@ static exit_status run(int argc, char **argv) {
                : cli_report(error);
 }
 
-const command solve_command = {"Solve an instance and print the plan", run};
+const command solve_command = {"Solve an instance and print the answer", run};

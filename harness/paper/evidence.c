@@ -76,7 +76,7 @@ double bytes_per_unit(const record *result) {
                : NAN;
 }
 
-bool exceeds_limit(const paper_survey *all, const record *result) {
+bool exceeds_limit(const paper_evidence *all, const record *result) {
     if (!result || result->status != OUTCOME_OUT_OF_MEMORY) {
         return false;
     }
@@ -87,11 +87,11 @@ bool exceeds_limit(const paper_survey *all, const record *result) {
            (had_the_limit && !result->machine_limited);
 }
 
-bool has_size(const paper_survey *all, const record *result) {
+bool has_size(const paper_evidence *all, const record *result) {
     return !isnan(full_size_peak(result)) || exceeds_limit(all, result);
 }
 
-bool outranks(const paper_survey *all, const record *result, const record *other) {
+bool outranks(const paper_evidence *all, const record *result, const record *other) {
     if (!other) {
         return true;
     }
@@ -99,7 +99,7 @@ bool outranks(const paper_survey *all, const record *result, const record *other
     return sized != has_size(all, other) ? sized : result->spec.divisor < other->spec.divisor;
 }
 
-const record *nearest_full_size(const paper_survey *all, int64_t items, const char *solver) {
+const record *nearest_full_size(const paper_evidence *all, int64_t items, const char *solver) {
     const record *best = NULL;
     FOR_EACH(const record, result, all->weighed) {
         if (result->spec.items == items && g_str_equal(result->spec.solver, solver) &&
@@ -110,7 +110,7 @@ const record *nearest_full_size(const paper_survey *all, int64_t items, const ch
     return best;
 }
 
-const paper_row *row_of(const paper_survey *all, const record *result) {
+const paper_row *row_of(const paper_evidence *all, const record *result) {
     static const paper_row no_row = {.basis = BASIS_ASSUMED};
     bool is_of_paper = g_strcmp0(result->spec.label, "paper") == 0;
     for (size_t i = 0; is_of_paper && i < all->paper->rows.count; i++) {
@@ -123,7 +123,7 @@ const paper_row *row_of(const paper_survey *all, const record *result) {
     return &no_row;
 }
 
-bool is_timed_at_full_size(const paper_survey *all, const record *result,
+bool is_timed_at_full_size(const paper_evidence *all, const record *result,
                            const published_claim *claim) {
     return row_of(all, result)->timed && result->spec.divisor <= 1 &&
            result->spec.capacity >= claim->least_capacity;

@@ -33,21 +33,21 @@ bool can_multiply_back(const record *result);
 double full_size_peak(const record *result);
 double bytes_per_unit(const record *result);
 /* It was refused memory, and would have been on the paper's machine too. */
-bool exceeds_limit(const paper_survey *all, const record *result);
+bool exceeds_limit(const paper_evidence *all, const record *result);
 /* It has a peak at full size, or exceeded the limit. It may be NULL. */
-bool has_size(const paper_survey *all, const record *result);
+bool has_size(const paper_evidence *all, const record *result);
 /* Which of two records of one row to show: one that has a size, and then the nearer to full size.
  * Any record outranks NULL. */
-bool outranks(const paper_survey *all, const record *result, const record *other);
+bool outranks(const paper_evidence *all, const record *result, const record *other);
 /* The solver's weighed record with this many items that outranks the rest; or NULL. */
-const record *nearest_full_size(const paper_survey *all, int64_t items, const char *solver);
+const record *nearest_full_size(const paper_evidence *all, int64_t items, const char *solver);
 
 /* The row of paper.json that the record measured, at any divisor. For another problem it is a row
  * with no items, which is assumed. */
-const paper_row *row_of(const paper_survey *all, const record *result);
+const paper_row *row_of(const paper_evidence *all, const record *result);
 
 /* It is of a timed row at full size, within the capacities that the claim is about. */
-bool is_timed_at_full_size(const paper_survey *all, const record *result,
+bool is_timed_at_full_size(const paper_evidence *all, const record *result,
                            const published_claim *claim);
 /* Its answer misses the optimum or the capacity by so much that its cost is not that of a solve. */
 bool is_far_wrong(const record *result);

@@ -40,7 +40,7 @@ static GPtrArray *contests_of(const results *run, const char *role) {
     return contests;
 }
 
-static GPtrArray *weighed_records(const paper_survey *all) {
+static GPtrArray *weighed_records(const paper_evidence *all) {
     GPtrArray *weighed = g_ptr_array_new();
     g_autoptr(GHashTable) solvers = g_hash_table_new(g_str_hash, g_str_equal);
     const GPtrArray *parts[] = {all->memory, all->timing, all->full_size};
@@ -59,9 +59,9 @@ static GPtrArray *weighed_records(const paper_survey *all) {
     return weighed;
 }
 
-paper_survey *paper_survey_new(const results *run) {
-    paper_survey *all = g_new(paper_survey, 1);
-    *all = (paper_survey){
+paper_evidence *paper_evidence_new(const results *run) {
+    paper_evidence *all = g_new(paper_evidence, 1);
+    *all = (paper_evidence){
         .run = run,
         .paper = paper_file_stored(json_object_get(run->context, "paper")),
         .memory = contests_of(run, "memory"),
@@ -77,7 +77,7 @@ paper_survey *paper_survey_new(const results *run) {
     return all;
 }
 
-void paper_survey_free(paper_survey *all) {
+void paper_evidence_free(paper_evidence *all) {
     if (all) {
         GPtrArray *arrays[] = {all->memory,     all->timing,    all->speedup,
                                all->greedy_gap, all->full_size, all->weighed};

@@ -4,7 +4,7 @@
 #include "harness/records/results.h"
 #include "paper_file.h"
 
-typedef struct paper_survey {
+typedef struct paper_evidence {
     const results *run;
     paper_file *paper; /* the run's own copy, with the figures that it is judged against */
     double limit;      /* the memory of the paper's machine */
@@ -15,12 +15,12 @@ typedef struct paper_survey {
     /* The memory group's records, and those of the timing and full-size groups that have a peak at
      * full size. */
     GPtrArray *weighed;
-} paper_survey;
+} paper_evidence;
 
 /* Borrows from `run`. */
-paper_survey *paper_survey_new(const results *run);
-void paper_survey_free(paper_survey *all);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(paper_survey, paper_survey_free)
+paper_evidence *paper_evidence_new(const results *run);
+void paper_evidence_free(paper_evidence *all);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(paper_evidence, paper_evidence_free)
 
 /* NULL where the solver has no record. */
 const record *contest_find(const GPtrArray *contest, const char *solver);

@@ -245,8 +245,8 @@ static bool load_inputs(paper_file *paper, GError **error) {
         }
     }
     /* The family knows its own settings. */
-    family_request trial = {"paper", 1, 1, 1, paper->items.parameters};
-    g_autoptr(instance) made = family_generate(&trial, error);
+    family_request probe = {"paper", 1, 1, 1, paper->items.parameters};
+    g_autoptr(instance) made = family_generate(&probe, error);
     if (!made) {
         g_prefix_error(error, "items: parameters: ");
     }

@@ -1,5 +1,6 @@
-/* paper.json: the paper's machine, inputs and claims. docs/paper-file.md has the format. Text that
- * the file leaves out is empty, a whole number is PAPER_UNSTATED, and any other number is NAN. */
+/* paper.json: the paper's machine, inputs and claims. docs/reproduction.md has the format. Text
+ * that the file leaves out is empty, a whole number is PAPER_UNSTATED, and any other number is NAN.
+ */
 #pragma once
 
 #include "harness/base/schema.h"

@@ -18,7 +18,7 @@ static json_t *words(const char *text) {
 typedef struct filler {
     tidy *store;
     const char *run;
-    const paper_survey *all;
+    const paper_evidence *all;
 } filler;
 
 static void add(const filler *to, const char *name, json_t *row) {
@@ -125,7 +125,7 @@ static void add_pairings(const filler *to, const GPtrArray *row) {
 }
 
 static void add_run(const filler *to) {
-    const paper_survey *all = to->all;
+    const paper_evidence *all = to->all;
     g_autoptr(GHashTable) weighed = g_hash_table_new(NULL, NULL);
     FOR_EACH(record, result, all->weighed) {
         g_hash_table_add(weighed, result);
@@ -162,7 +162,7 @@ void paper_tables_add(tidy *store) {
                 "cell full_capacity basis is_timed_row page_words is_weighed over_limit full_peak");
     tidy_create(store, "pairings", "cell new_cell saved saved_low saved_high memory_kind");
     FOR_EACH_VALUE(const named_run, each, store->runs) {
-        g_autoptr(paper_survey) all = paper_survey_new(each->run);
+        g_autoptr(paper_evidence) all = paper_evidence_new(each->run);
         add_run(&(filler){store, each->name, all});
     }
 }

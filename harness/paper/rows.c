@@ -1,8 +1,8 @@
 #include "rows.h"
 
-#include "fit.h"
 #include "paper_file.h"
 #include "row_instance.h"
+#include "sizing.h"
 #include "verdict.h"
 
 #include <inttypes.h>
@@ -139,7 +139,7 @@ plan *paper_plan(char **sources, const plan_options *options, GError **error) {
         return NULL;
     }
     g_autoptr(plan) work =
-        plan_from_sources(sources, options, (study){add_group, fit_groups, paper}, error);
+        plan_from_sources(sources, options, (study){add_group, add_sized_groups, paper}, error);
     if (!work) {
         return NULL;
     }

@@ -17,7 +17,7 @@ pairing pairing_of(const GPtrArray *row, const implementation *code) {
                      (ratio){1 - times.estimate, 1 - times.high, 1 - times.low}, pairs};
 }
 
-GArray *all_pairings(const paper_survey *all, const implementation *code) {
+GArray *all_pairings(const paper_evidence *all, const implementation *code) {
     GArray *found = g_array_new(false, false, sizeof(pairing));
     const GPtrArray *parts[] = {all->timing, all->speedup};
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
@@ -33,7 +33,7 @@ static bool is_let_down(const record *result) {
     return record_lacks_huge_pages(result) || record_lacks_touched_memory(result);
 }
 
-memory_kind memory_kind_of(const paper_survey *all, const pairing *both) {
+memory_kind memory_kind_of(const paper_evidence *all, const pairing *both) {
     const char *pages = both->dp->spec.pages;
     const char *mode = all->run->machine.page_mode;
     if (is_let_down(both->dp) || is_let_down(both->hirschberg)) {

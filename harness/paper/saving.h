@@ -12,7 +12,7 @@ typedef struct pairing {
 
 pairing pairing_of(const GPtrArray *row, const implementation *code);
 /* Those of the timing and speedup groups, as an array of `pairing`. */
-GArray *all_pairings(const paper_survey *all, const implementation *code);
+GArray *all_pairings(const paper_evidence *all, const implementation *code);
 
 /* What the two solvers really got, which "default" leaves to the machine. */
 typedef enum memory_kind {
@@ -22,7 +22,7 @@ typedef enum memory_kind {
     MEMORY_KINDS /* they did not get what was asked for, or it is not known */
 } memory_kind;
 
-memory_kind memory_kind_of(const paper_survey *all, const pairing *both);
+memory_kind memory_kind_of(const paper_evidence *all, const pairing *both);
 extern const char *const memory_kind_words[MEMORY_KINDS];
 
 /* The claim about the saving; without one, its figures are unstated. */

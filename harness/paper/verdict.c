@@ -18,7 +18,7 @@ verdict verdict_in_range(ratio measured, double low, double high) {
                                                         : VERDICT_INCONCLUSIVE;
 }
 
-void not_timed(const paper_survey *all, judgement *ruling) {
+void not_timed(const paper_evidence *all, judgement *ruling) {
     not_run(ruling, RUN_LONGER,
             "The run has no such times at full size, and time cannot be multiplied back.");
     const paper_row *first = all->paper->rows.at;
@@ -57,8 +57,9 @@ static const char *flaw_of(const published_claim *claim) {
             }
         }
     }
-    return rules->len ? NULL
-                      : interned("there is no test \"%s\"; docs/report.md lists them", claim->test);
+    return rules->len
+               ? NULL
+               : interned("there is no test \"%s\"; docs/reproduction.md lists them", claim->test);
 }
 
 bool check_claims(const paper_file *paper, GError **error) {
@@ -81,7 +82,7 @@ bool check_claims(const paper_file *paper, GError **error) {
 }
 
 /* A run of a reader's own paper file is repeated with that file. */
-static void name_paper_file(const paper_survey *all, GString *remedy) {
+static void name_paper_file(const paper_evidence *all, GString *remedy) {
     const char *path = results_text(all->run, NULL, "paper_path");
     if (path && g_str_has_prefix(remedy->str, RUN_DEFAULT)) {
         g_autofree char *quoted = g_shell_quote(path);
@@ -110,7 +111,7 @@ static judgement *add_judgement(GArray *rulings, const published_claim *claim, c
     return &g_array_index(rulings, judgement, rulings->len - 1);
 }
 
-static void judge_claim(const paper_survey *all, const published_claim *claim, GArray *rulings) {
+static void judge_claim(const paper_evidence *all, const published_claim *claim, GArray *rulings) {
     if (flaw_of(claim)) {
         judgement *ruling = add_judgement(rulings, claim, claim->id);
         say(ruling->statement, "%s", claim->published);
@@ -129,7 +130,7 @@ static void judge_claim(const paper_survey *all, const published_claim *claim, G
     }
 }
 
-GArray *judge_claims(const paper_survey *all) {
+GArray *judge_claims(const paper_evidence *all) {
     GArray *rulings = g_array_new(false, false, sizeof(judgement));
     g_array_set_clear_func(rulings, judgement_clear);
     for (size_t i = 0; i < all->paper->claims.count; i++) {

@@ -5,7 +5,7 @@
 
 #include "evidence.h"
 
-/* docs/report.md defines each. */
+/* docs/reproduction.md defines each. */
 typedef enum verdict {
     VERDICT_REPRODUCED,
     VERDICT_DIFFERS,        /* on a machine or inputs that are not the author's */
@@ -43,12 +43,12 @@ typedef struct judgement {
 /* The verdict on a figure that lies in `measured`, and should lie from `low` to `high`. */
 verdict verdict_in_range(ratio measured, double low, double high);
 /* That no timed row was measured at full size, and what that would take. */
-void not_timed(const paper_survey *all, judgement *ruling);
+void not_timed(const paper_evidence *all, judgement *ruling);
 
 typedef struct statement_rule {
     const char *test;
     /* The verdict starts as VERDICT_INCONCLUSIVE. */
-    void (*judge)(const paper_survey *all, judgement *ruling);
+    void (*judge)(const paper_evidence *all, judgement *ruling);
     const char *figures[4]; /* those of CLAIM_FIGURES that it needs */
     const char *words;      /* it is reproduced if this holds */
 } statement_rule;
@@ -62,5 +62,5 @@ extern const statement_rule memory_rules[], speed_rules[], answer_rules[], greed
 /* Fails on a claim whose test is unknown or lacks a figure, before a run is spent on it. */
 bool check_claims(const paper_file *paper, GError **error);
 /* A `judgement` for each statement of the run's paper.json, in its order. */
-GArray *judge_claims(const paper_survey *all);
+GArray *judge_claims(const paper_evidence *all);
 const char *verdict_words(verdict reached);

@@ -1,4 +1,4 @@
-/* A folder of instance files, with their classes and known optima. docs/bench.md has the rules. */
+/* A folder of instance files, with their classes and known optima. docs/suites.md has the rules. */
 #pragma once
 
 #include "plan.h"

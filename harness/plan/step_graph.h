@@ -1,4 +1,4 @@
-/* A training step's graph, as docs/graphs.md defines its file. */
+/* A training step's graph, as docs/training.md defines its file. */
 #pragma once
 
 #include "generators/error.h"

@@ -81,7 +81,8 @@ bool plan_add_suite(plan *work, json_t *json, const char *folder, study publishe
     }
     if (read.fit) {
         json_object_del(json, "fit");
-        return published.fit(published, work, json_object_get(json, "groups"), folder, error) &&
+        return published.add_sized_groups(published, work, json_object_get(json, "groups"), folder,
+                                          error) &&
                plan_add_suite(work, json, folder, published, error);
     }
     char **wanted = work->options.groups;

@@ -9,7 +9,8 @@ typedef struct study {
     bool (*add_group)(const void *context, plan *work, suite_group *from, const char *folder,
                       GError **error);
     /* Adds to the list of groups of a suite that has "fit". */
-    bool (*fit)(struct study self, plan *work, json_t *groups, const char *folder, GError **error);
+    bool (*add_sized_groups)(struct study self, plan *work, json_t *groups, const char *folder,
+                             GError **error);
     const void *context;
 } study;
 

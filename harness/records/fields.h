@@ -43,7 +43,7 @@ typedef enum pooling {
     FIELD(TEXT, group, NAME, LATEST, 0) \
     FIELD(TEXT, role, NAME, LATEST, 0) /* the group's in the report, if its name does not say */ \
     FIELD(TEXT, label, NAME, LATEST, 0) /* the model's, file's or family's name */ \
-    FIELD(TEXT, problem_class, NAME, LATEST, 0) /* see docs/bench.md */ \
+    FIELD(TEXT, problem_class, NAME, LATEST, 0) /* see docs/suites.md */ \
     FIELD(TEXT, kind, PROBLEM, LATEST, 0) /* one of record.h's three */ \
     FIELD(TEXT, problem_digest, PROBLEM, LATEST, 0) \
     FIELD(COUNT, items, PROBLEM, LATEST, IN_SAMPLES, "Items, n", UNIT_COUNT) \
@@ -100,7 +100,7 @@ typedef enum pooling {
     FIELD(REAL, extra_work, ANSWER, LATEST, 0, "Extra work", UNIT_PERCENT) /* over a step that recomputes nothing */ \
     FIELD(COUNT, random_recomputed, ANSWER, LATEST, 0) /* random operations that are not saved */
 
-/* docs/measuring.md defines each. Memory is of one solve; a MEAN is over the timed solves. */
+/* docs/measuring.md has more. Memory is of one solve; a MEAN is over the timed solves. */
 #define COUNTER_FIELDS(FIELD) \
     FIELD(COUNT, work, COUNTER, LATEST, IN_SAMPLES | IN_SOLVE) \
     FIELD(COUNT, instructions, COUNTER, KEPT, IN_SAMPLES) /* see run/instructions.h */ \

@@ -62,8 +62,8 @@ bool folder_check(const char *folder, GError **error) {
         g_autofree char *missing = nearest;
         nearest = g_path_get_dirname(missing);
     }
-    g_autofree char *trial = g_build_filename(nearest, ".knapbench-XXXXXX", NULL);
-    return (g_mkdtemp(trial) && g_rmdir(trial) == 0) ||
+    g_autofree char *probe = g_build_filename(nearest, ".knapbench-XXXXXX", NULL);
+    return (g_mkdtemp(probe) && g_rmdir(probe) == 0) ||
            fail(error, "cannot write to the folder %s: %s", folder, g_strerror(errno));
 }
 

@@ -120,8 +120,8 @@ static void add_kind(table *sheet, const instance *source, const kind *alike) {
 }
 
 static char *items_table(const instance *source, const unsigned char *chosen) {
-    g_autoptr(table) sheet = table_new("plan", NULL);
-    table_add_column(sheet, "Plan", UNIT_TEXT);
+    g_autoptr(table) sheet = table_new("answer", NULL);
+    table_add_column(sheet, "Choice", UNIT_TEXT);
     table_add_column(sheet, "Saved", UNIT_TEXT);
     table_add_column(sheet, "Size each",
                      source->bytes || source->total_bytes ? UNIT_BYTES : UNIT_NUMBER);
@@ -197,7 +197,8 @@ static void append_random(GString *text, const problem *made, const unsigned cha
     size_t count = problem_random_recomputed(made, chosen);
     for (size_t i = 0, shown = 0; shown < MIN(count, MOST_ROWS); i++) {
         if (!chosen[i] && instance_is_random(made->source, i)) {
-            g_string_append(text, shown++ ? ", " : "Warning:  this plan recomputes random items: ");
+            g_string_append(text,
+                            shown++ ? ", " : "Warning:  this answer recomputes random items: ");
             append_name(text, made->source, i);
         }
     }

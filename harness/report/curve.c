@@ -255,7 +255,7 @@ table *curve_table(const curve *line, size_t most) {
                                  : "There is no knee: no budget saves more than its share.");
     if (line->made->rounded) {
         table_note(sheet,
-                   "Sizes are rounded at scale %g, so a plan may hold more than its budget; "
+                   "Sizes are rounded at scale %g, so an answer may hold more than its budget; "
                    "--scale exact rounds nothing.",
                    line->made->scale);
     }
@@ -270,7 +270,7 @@ figure *curve_figure(const curve *line, const char *name) {
     double bytes = bytes_of(line, last);
     figure_number(plot, "last_gigabytes", isnan(bytes) ? 0 : bytes / 1e9);
     g_autoptr(GPtrArray) selected = select_points(line, PLOTTED_POINTS);
-    figure_series(plot, "optimal plan", 2);
+    figure_series(plot, "optimum", 2);
     FOR_EACH(const knap_point, point, selected) {
         FIGURE_ROW(plot, budget_of(line, point), 100 * recomputed_share(line, point));
     }

@@ -245,8 +245,8 @@ static void explain_refusal(const cell *entry, record *fresh) {
     int64_t asked = entry->spec.asked_memory_limit;
     fresh->machine_limited =
         asked < 0 || (fresh->memory_limit < asked && fresh->counters.bytes_refused <= asked);
-    int64_t passed = fresh->machine_limited ? fresh->memory_limit : asked;
-    g_autofree char *limit = g_format_size_full(passed, G_FORMAT_SIZE_IEC_UNITS);
+    int64_t exceeded = fresh->machine_limited ? fresh->memory_limit : asked;
+    g_autofree char *limit = g_format_size_full(exceeded, G_FORMAT_SIZE_IEC_UNITS);
     g_autofree char *wanted = fresh->counters.bytes_refused > 0
                                   ? g_format_size(fresh->counters.bytes_refused)
                                   : g_strdup("more");

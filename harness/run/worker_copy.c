@@ -47,8 +47,8 @@ GBytes *worker_copy_read(const char *program) {
     if (!bytes || !g_str_has_prefix(bytes, ELFMAG)) {
         return NULL;
     }
-    g_auto(copy) trial = copy_of(image, NULL);
-    return trial.path && worker_probe(trial.path, NULL) ? g_steal_pointer(&image) : NULL;
+    g_auto(copy) probe = copy_of(image, NULL);
+    return probe.path && worker_probe(probe.path, NULL) ? g_steal_pointer(&image) : NULL;
 }
 
 child *worker_copy_start(GBytes *program, const char *folder, GError **error) {

@@ -17,7 +17,7 @@ static bool is_spread(const GArray *x) {
     return has_middle && range.maximum >= 2 * range.minimum;
 }
 
-power_law power_law_fit(const GArray *x, const GArray *y) {
+power_law power_law_through(const GArray *x, const GArray *y) {
     if (!is_spread(x)) {
         return (power_law){{NAN, NAN, NAN}, NAN};
     }

@@ -9,4 +9,4 @@ typedef struct power_law {
 } power_law;
 
 /* Both arrays hold positive doubles. */
-power_law power_law_fit(const GArray *x, const GArray *y);
+power_law power_law_through(const GArray *x, const GArray *y);

@@ -3,7 +3,12 @@
  *
  * A shared machine's speed moves within milliseconds, so the sides alternate in short bursts on one
  * processor. Each process has its own luck with the layout of memory, so a round is one fresh pair
- * of workers, and the rounds are the units of the test. */
+ * of workers, and the rounds are the units of the test. A round's value is the median
+ * change over its pairs of samples. The order of the cells, and the side that starts, are random.
+ *
+ * The sides alternate whole rounds instead, which is less sharp, if a cell is solved once, if a
+ * side is a knapbench too old to take turns, or if a solver with PyTorch meets another build of
+ * knapbench without --fresh. */
 #pragma once
 
 #include "comparison.h"

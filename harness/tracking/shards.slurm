@@ -1,5 +1,5 @@
 #!/bin/bash
-# Runs one shard of a suite in each task of a Slurm job array; see docs/cluster.md.
+# Runs one shard of a suite in each task of a Slurm job array; see docs/suites.md.
 #
 #   sbatch [--array=1-N] shards.slurm OUT [SUITE [OPTION...]]
 #

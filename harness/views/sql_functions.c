@@ -45,7 +45,7 @@ static ratio trimmed_geomean_of(GArray **values) {
 }
 
 static ratio exponent_of(GArray **values) {
-    return power_law_fit(values[0], values[1]).exponent;
+    return power_law_through(values[0], values[1]).exponent;
 }
 
 typedef struct statistic {

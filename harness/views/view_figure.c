@@ -202,7 +202,7 @@ static void add_fit(canvas *on, trace *like, const GPtrArray *entries) {
             axis_include(&reach, where.place);
         }
     }
-    power_law fit = power_law_fit(x, y);
+    power_law fit = power_law_through(x, y);
     if (!isnan(fit.factor)) {
         enum {
             PIECES = 24

@@ -110,7 +110,7 @@ static void send_news(void *context, const knap_progress *progress) {
     }
 }
 
-static pid_t load(engine *base, const json_t *request, trial *current) {
+static pid_t load(engine *base, const json_t *request, solving *current) {
     builtin_engine *self = (builtin_engine *)base;
     const record *result = current->result;
     self->huge_pages = strcmp(result->spec.pages, "huge") == 0;
@@ -174,7 +174,7 @@ static void note_outcome(knap_status status, const knap_result *solved, record *
     }
 }
 
-static double solve(engine *base, trial *current, bool probe) {
+static double solve(engine *base, solving *current, bool probe) {
     builtin_engine *self = (builtin_engine *)base;
     record *result = current->result;
     heap_usage before = probe ? heap_usage_now() : (heap_usage){0};

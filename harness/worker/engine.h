@@ -8,7 +8,7 @@
 #include <sys/types.h>
 
 /* One round's problem and settings, and the latest answer. */
-typedef struct trial {
+typedef struct solving {
     any_problem posed;
     record *result; /* holds the settings, and takes the outcome */
     unsigned char *chosen;
@@ -16,15 +16,15 @@ typedef struct trial {
     double cpu_seconds, round_trip_seconds;
     json_t *files; /* the paths that an outside solver is made of */
     FILE *news;    /* where a solve that is watched says how it is going; else NULL */
-} trial;
+} solving;
 
 typedef struct engine engine;
 struct engine {
     /* Gets ready and sets the limits. `load` is the protocol's request. Returns the process whose
      * memory counts, or 0 after a failure. */
-    pid_t (*load)(engine *self, const json_t *load, trial *current);
+    pid_t (*load)(engine *self, const json_t *load, solving *current);
     /* Solves once and returns the seconds. With `probe` it also notes what memory it can. */
-    double (*solve)(engine *self, trial *current, bool probe);
+    double (*solve)(engine *self, solving *current, bool probe);
     /* So far, by all the processes that the solver runs in. */
     process_usage (*usage)(void);
     void (*free)(engine *self);

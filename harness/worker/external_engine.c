@@ -3,7 +3,7 @@
 #include "clock_check.h"
 #include "engine.h"
 #include "harness/base/child.h"
-#include "harness/base/family.h"
+#include "harness/base/descendants.h"
 #include "solver_sources.h"
 
 #include <math.h>
@@ -22,7 +22,7 @@ typedef struct external_engine {
     engine base;
     char **command;
     child *program;
-    trial *current;
+    solving *current;
     bool probing;
     process_memory baseline, peak; /* of the program and all that it started */
 } external_engine;
@@ -37,7 +37,7 @@ void record_child_fault(record *result, const GError *fault) {
     result->disturbed = fault->code == CHILD_KILLED || fault->code == CHILD_SUSPENDED;
 }
 
-static process_memory family_memory(const GArray *members) {
+static process_memory descendants_memory(const GArray *members) {
     process_memory sum = {0};
     for (size_t i = 0; i < members->len; i++) {
         process_add_memory(g_array_index(members, pid_t, i), &sum);
@@ -47,7 +47,7 @@ static process_memory family_memory(const GArray *members) {
 
 static process_usage usage(void) {
     process_usage sum = {0};
-    const GArray *members = family_members();
+    const GArray *members = descendants_list();
     for (size_t i = 0; i < members->len; i++) {
         process_add_usage(g_array_index(members, pid_t, i), &sum);
     }
@@ -59,9 +59,10 @@ static bool watch_memory(void *context) {
     external_engine *self = context;
     record *result = self->current->result;
     bool counts_pages = self->probing && g_str_equal(result->spec.pages, "huge");
-    const GArray *members = family_members();
+    const GArray *members = descendants_list();
     bool has_children = members->len > 1;
-    process_memory now = has_children || counts_pages ? family_memory(members) : self->baseline;
+    process_memory now =
+        has_children || counts_pages ? descendants_memory(members) : self->baseline;
     int64_t held = now.share - self->baseline.share;
     if (has_children) {
         result->counters.peak_rss = MAX(result->counters.peak_rss, held);
@@ -111,7 +112,7 @@ static bool read_status(external_engine *self, const json_t *reply, record *resu
     return status == OUTCOME_OK;
 }
 
-static pid_t load(engine *base, const json_t *request, trial *current) {
+static pid_t load(engine *base, const json_t *request, solving *current) {
     external_engine *self = (external_engine *)base;
     record *result = current->result;
     g_autoptr(GError) error = NULL;
@@ -147,11 +148,11 @@ static pid_t load(engine *base, const json_t *request, trial *current) {
         current->posed.kind->note_loaded(reply, result);
     }
     note_count(reply, "threads", &result->spec.threads);
-    self->peak = self->baseline = family_memory(family_members());
+    self->peak = self->baseline = descendants_memory(descendants_list());
     return pid;
 }
 
-static double solve(engine *base, trial *current, bool probe) {
+static double solve(engine *base, solving *current, bool probe) {
     external_engine *self = (external_engine *)base;
     record *result = current->result;
     self->probing = probe;

@@ -1,6 +1,6 @@
 #include "solver_sources.h"
 
-#include "harness/base/family.h"
+#include "harness/base/descendants.h"
 #include "harness/base/process.h"
 
 #include <string.h>
@@ -97,7 +97,7 @@ json_t *solver_sources(char **command, bool libraries) {
     for (size_t i = 0; command[i]; i++) {
         add_word(found, ".", i > 0 ? command[i - 1] : "", command[i]);
     }
-    const GArray *members = family_members();
+    const GArray *members = descendants_list();
     for (size_t i = 0; i < members->len; i++) {
         add_process(found, g_array_index(members, pid_t, i), libraries);
     }

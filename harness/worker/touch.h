@@ -24,5 +24,5 @@ size_t touch_pool_bytes(size_t need, size_t limit, bool is_outside);
  * slow pass the host takes back more. It asks for huge pages only because they are quicker. */
 void touch_warm_up(size_t bytes);
 
-/* Enough to pass any cache's effects, and quick beside a solve that is worth the probe. */
+/* Enough to outlast any cache's effects, and quick beside a solve that is worth the probe. */
 #define TOUCH_PROBE_BYTES ((size_t)256 << 20)

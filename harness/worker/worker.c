@@ -25,7 +25,7 @@
 
 typedef struct session {
     engine *solver;
-    trial current;
+    solving current;
     unsigned char *worst; /* every repetition's answer is checked, and the worst one is judged */
     totals worst_totals;
     GArray *cpu_seconds, *round_trips; /* of an outside solver's samples */
@@ -45,7 +45,7 @@ static void note_outside_times(session *round) {
 
 static bool check_answer(void *context) {
     session *round = context;
-    const trial *current = &round->current;
+    const solving *current = &round->current;
     size_t count = current->posed.items;
     if (current->result->status != OUTCOME_OK) {
         return false;
@@ -92,7 +92,7 @@ static bool has_touched_pages(const record *result) {
 
 /* The first solve measures memory and warms up. With no repetitions, it is also the one sample. */
 static void measure(session *round, pid_t pid, int64_t repetitions, double round_seconds) {
-    trial *current = &round->current;
+    solving *current = &round->current;
     record *result = current->result;
     int64_t baseline = process_reset_peak(pid);
     process_usage before = round->solver->usage();

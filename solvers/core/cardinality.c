@@ -304,7 +304,8 @@ static knap_status bound_by_cover(core_arena *arena, core_goal *goal, counting v
     for (size_t i = 0; i < view.start->count; i++) {
         view.inside += problem->items[i].weight >= view.level;
     }
-    if (view.inside == 0 || view.inside == view.start->count || !CORE_USES(COVER)) {
+    if (view.inside == 0 || view.inside == view.start->count ||
+        core_expired_before(view.job, problem->count) || !CORE_USES(COVER)) {
         return KNAP_OK;
     }
     core_item *items = core_take(arena, problem->count, sizeof *items);

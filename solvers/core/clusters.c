@@ -123,7 +123,7 @@ typedef struct end {
     int64_t gap; /* of its next trial */
 } end;
 
-typedef struct survey {
+typedef struct end_search {
     core_trials *run;
     core_diagram diagram;
     end *ends; /* from 1 */
@@ -131,7 +131,7 @@ typedef struct survey {
     core_ceiling *ceilings;
     size_t ceilings_end; /* that they were found for, or 0 */
     bool pays;
-} survey;
+} end_search;
 
 static void learn(end *place, const core_subproblem *open, const core_relaxation *price,
                   const core_path *path) {
@@ -147,61 +147,62 @@ static void learn(end *place, const core_subproblem *open, const core_relaxation
 }
 
 /* Each end starts with its lightest path and its most valuable. */
-static bool start_ends(survey *map) {
-    const core_subproblem *open = &map->run->open;
+static bool start_ends(end_search *search) {
+    const core_subproblem *open = &search->run->open;
     const core_relaxation by_weight = {.price = 1};
     const core_relaxation by_value = {.scale = 1};
-    const core_path *paths = core_best_paths(&map->diagram, &by_weight, map->rows);
-    for (size_t at = 1; paths && at <= map->diagram.ends; at++) {
-        map->ends[at] =
-            (end){.upper = paths[at].weight <= open->capacity ? map->run->goal->upper : -1,
+    const core_path *paths = core_best_paths(&search->diagram, &by_weight, search->rows);
+    for (size_t at = 1; paths && at <= search->diagram.ends; at++) {
+        search->ends[at] =
+            (end){.upper = paths[at].weight <= open->capacity ? search->run->goal->upper : -1,
                   .light = {paths[at].weight, paths[at].value, DBL_MAX},
                   .price = by_value};
     }
-    paths = paths ? core_best_paths(&map->diagram, &by_value, map->rows) : NULL;
-    for (size_t at = 1; paths && at <= map->diagram.ends; at++) {
-        learn(&map->ends[at], open, &by_value, &paths[at]);
-        map->ends[at].prices_left =
+    paths = paths ? core_best_paths(&search->diagram, &by_value, search->rows) : NULL;
+    for (size_t at = 1; paths && at <= search->diagram.ends; at++) {
+        learn(&search->ends[at], open, &by_value, &paths[at]);
+        search->ends[at].prices_left =
             paths[at].weight > open->capacity ? (int)CORE_THRESHOLD(MAX_PRICES, 0) : 0;
     }
     return paths != NULL;
 }
 
 /* Tries the price at which the end's tangents cross. Every end learns from it. */
-static knap_status improve_price(survey *map, size_t chosen) {
-    end *place = &map->ends[chosen];
+static knap_status improve_price(end_search *search, size_t chosen) {
+    end *place = &search->ends[chosen];
     const core_item light = {.weight = place->light.weight, .value = place->light.value};
     int64_t rise = place->heavy.value - light.value;
     place->price =
         (core_relaxation){place->heavy.weight - light.weight, .price = rise > 0 ? rise : 0};
-    const core_path *paths = core_best_paths(&map->diagram, &place->price, map->rows);
+    const core_path *paths = core_best_paths(&search->diagram, &place->price, search->rows);
     if (!paths) {
         return KNAP_TIMEOUT;
     }
     /* No price gives a bound under the crossing, and values are whole. */
     bool is_lowest = paths[chosen].gain - core_margin(&place->price, &light) < place->price.scale;
     place->prices_left = is_lowest ? 0 : place->prices_left - 1;
-    for (size_t at = 1; at <= map->diagram.ends; at++) {
-        learn(&map->ends[at], &map->run->open, &place->price, &paths[at]);
+    for (size_t at = 1; at <= search->diagram.ends; at++) {
+        learn(&search->ends[at], &search->run->open, &place->price, &paths[at]);
     }
     return KNAP_OK;
 }
 
-static knap_status try_end(survey *map, size_t chosen, int64_t least_wish) {
-    core_trials *run = map->run;
-    end *place = &map->ends[chosen];
+static knap_status try_end(end_search *search, size_t chosen, int64_t least_wish) {
+    core_trials *run = search->run;
+    end *place = &search->ends[chosen];
     knap_status status = KNAP_OK;
-    if (map->ceilings_end != chosen) {
-        map->ceilings_end = chosen;
-        status = core_item_ceilings(&map->diagram, &place->price, chosen, map->rows, map->ceilings);
+    if (search->ceilings_end != chosen) {
+        search->ceilings_end = chosen;
+        status = core_item_ceilings(&search->diagram, &place->price, chosen, search->rows,
+                                    search->ceilings);
     }
     int64_t wish = place->upper - least_wish > place->gap ? place->upper - place->gap : least_wish;
-    if (status == KNAP_OK && core_trial_prepare(run, wish, map->ceilings)) {
+    if (status == KNAP_OK && core_trial_prepare(run, wish, search->ceilings)) {
         /* A trial that is hardly smaller than the full one might be repeated for every end. */
-        map->pays = run->trial.count <= CORE_THRESHOLD(CORE_FEW_CLUSTERED, 0) ||
-                    run->trial.count <= run->open.count / 2;
+        search->pays = run->trial.count <= CORE_THRESHOLD(CORE_FEW_CLUSTERED, 0) ||
+                       run->trial.count <= run->open.count / 2;
         bool proven = false;
-        status = map->pays ? core_trial_solve(run, wish, CORE_NO_BUDGET, &proven) : status;
+        status = search->pays ? core_trial_solve(run, wish, CORE_NO_BUDGET, &proven) : status;
     }
     place->upper = wish - 1;
     place->gap = core_wider_gap(place->gap, GAP_GROWTH);
@@ -209,70 +210,71 @@ static knap_status try_end(survey *map, size_t chosen, int64_t least_wish) {
 }
 
 /* Until no end can have a set worth the diagram's wish that beats the best. */
-static knap_status settle_ends(survey *map, int64_t wish) {
-    core_goal *goal = map->run->goal;
-    knap_status status = start_ends(map) ? KNAP_OK : KNAP_TIMEOUT;
-    while (status == KNAP_OK && map->pays) {
+static knap_status settle_ends(end_search *search, int64_t wish) {
+    core_goal *goal = search->run->goal;
+    knap_status status = start_ends(search) ? KNAP_OK : KNAP_TIMEOUT;
+    while (status == KNAP_OK && search->pays) {
         size_t highest = 1;
-        for (size_t at = 2; at <= map->diagram.ends; at++) {
-            highest = map->ends[at].upper > map->ends[highest].upper ? at : highest;
+        for (size_t at = 2; at <= search->diagram.ends; at++) {
+            highest = search->ends[at].upper > search->ends[highest].upper ? at : highest;
         }
-        const end *place = &map->ends[highest];
+        const end *place = &search->ends[highest];
         int64_t least_wish = wish > goal->target ? wish : goal->target;
         core_goal_cap(goal, place->upper < least_wish ? least_wish - 1 : place->upper);
         if (place->upper < least_wish) {
             break;
         }
-        status =
-            place->prices_left ? improve_price(map, highest) : try_end(map, highest, least_wish);
+        status = place->prices_left ? improve_price(search, highest)
+                                    : try_end(search, highest, least_wish);
     }
     return status;
 }
 
-static knap_status search_diagram(survey *map, int64_t wish) {
-    core_arena *arena = map->run->arena;
-    const size_t end_count = map->diagram.ends + 1;
-    const size_t row_count = 2 * (map->diagram.widest + 1);
-    const size_t item_count = map->run->open.count;
-    map->ends = core_take(arena, end_count, sizeof *map->ends);
-    map->rows = core_take(arena, row_count, sizeof *map->rows);
-    map->ceilings = core_take(arena, item_count, sizeof *map->ceilings);
-    map->ceilings_end = 0;
-    knap_status status =
-        map->ends && map->rows && map->ceilings ? settle_ends(map, wish) : KNAP_OUT_OF_MEMORY;
-    core_give_back(arena, map->ends, end_count, sizeof *map->ends);
-    core_give_back(arena, map->rows, row_count, sizeof *map->rows);
-    core_give_back(arena, map->ceilings, item_count, sizeof *map->ceilings);
+static knap_status search_diagram(end_search *search, int64_t wish) {
+    core_arena *arena = search->run->arena;
+    const size_t end_count = search->diagram.ends + 1;
+    const size_t row_count = 2 * (search->diagram.widest + 1);
+    const size_t item_count = search->run->open.count;
+    search->ends = core_take(arena, end_count, sizeof *search->ends);
+    search->rows = core_take(arena, row_count, sizeof *search->rows);
+    search->ceilings = core_take(arena, item_count, sizeof *search->ceilings);
+    search->ceilings_end = 0;
+    knap_status status = search->ends && search->rows && search->ceilings
+                             ? settle_ends(search, wish)
+                             : KNAP_OUT_OF_MEMORY;
+    core_give_back(arena, search->ends, end_count, sizeof *search->ends);
+    core_give_back(arena, search->rows, row_count, sizeof *search->rows);
+    core_give_back(arena, search->ceilings, item_count, sizeof *search->ceilings);
     return status;
 }
 
 knap_status core_solve_by_clusters(core_trials *run, int64_t reach) {
     core_goal *goal = run->goal;
     core_arena *arena = run->arena;
-    survey map = {.run = run, .pays = true};
+    end_search search = {.run = run, .pays = true};
     knap_status status =
         sort_by_weight(arena->job, run->open.items, run->open.count, run->trial.items)
             ? KNAP_OK
             : KNAP_TIMEOUT;
     size_t last_built = 0;
-    for (int64_t gap = 0; status == KNAP_OK && map.pays && !core_goal_met(goal);) {
+    for (int64_t gap = 0; status == KNAP_OK && search.pays && !core_goal_met(goal);) {
         int64_t wish = goal->upper - goal->target > gap ? goal->upper - gap : goal->target;
         arena->job->bound_so_far = goal->upper;
         knap_job_tell(arena->job, goal->best);
         size_t used = arena->used;
-        status = core_diagram_build(&map.diagram, arena, &run->open, wish, reach,
+        status = core_diagram_build(&search.diagram, arena, &run->open, wish, reach,
                                     CORE_THRESHOLD(MOST_NODES, 1));
-        if (status == KNAP_OK && map.diagram.ends == 0) {
+        if (status == KNAP_OK && search.diagram.ends == 0) {
             core_goal_cap(goal, wish - 1);
         } else if (status == KNAP_OK) {
-            status = search_diagram(&map, wish);
+            status = search_diagram(&search, wish);
         }
-        core_diagram_close(&map.diagram);
+        core_diagram_close(&search.diagram);
         arena->used = used;
         CORE_CHECK(core_check_bounds(goal, &run->open));
         /* Until the gap is as large as the noise within a node, it hardly changes the size. */
-        bool saturated = gap > reach && map.diagram.built < LEAST_GROWTH * last_built;
-        last_built = map.diagram.built;
+        bool saturated = gap > reach && search.diagram.built < LEAST_GROWTH * last_built;
+        last_built = search.diagram.built;
         gap = saturated ? INT64_MAX : core_wider_gap(gap, GAP_GROWTH);
     }
     return status == KNAP_OUT_OF_MEMORY ? KNAP_OK : status;

@@ -13,7 +13,6 @@
 #include "halves.h"
 
 #include "check.h"
-#include "meet.h"
 
 enum {
     /* A list of this many states stops if it grew by over half at its last item. A longer one
@@ -21,7 +20,7 @@ enum {
      */
     LONG_LIST = 1 << 18,
     /* One that grows more slowly stops here. Its pairs will include sets that a longer list would
-     * have dropped. The two halves then hold at most about 600 MB. */
+     * have dropped. A step then takes up to 300 MB. */
     LONGEST_LIST = 1 << 21,
     /* Or when the memory limit leaves less than this for each of its states: a step takes 72 bytes,
      * and the other lists and the slabs need their share. */
@@ -46,14 +45,17 @@ static bool is_long_enough(const core_search *list, size_t count_before) {
 }
 
 /* `settled` if one list alone shows that nothing is left to find. */
-static knap_status grow(half *sides, const uint32_t *order, size_t count, bool *settled) {
+static knap_status grow(half *sides, const uint32_t *order, size_t count, core_effort *effort,
+                        bool *settled) {
     knap_status status = KNAP_OK;
-    for (const uint32_t *end = order + count; order < end && status == KNAP_OK && !*settled;) {
+    for (const uint32_t *end = order + count;
+         order < end && status == KNAP_OK && !*settled && !effort->cut_short;) {
         const bool dear = set_count(&sides[1]) < set_count(&sides[0]);
         core_search *list = sides[dear].growing;
         const size_t count_before = list->state_count;
         status = core_search_decide(list, dear ? *--end : *order++);
         *settled = core_search_done(list);
+        effort->cut_short = !*settled && list->work > effort->work;
         if (list == &sides[dear].lists[0].search && is_long_enough(list, count_before)) {
             core_search_drop_spare(list);
             sides[dear].growing = &sides[dear].lists[1].search;
@@ -72,7 +74,7 @@ static core_half by_length(half *side) {
 
 knap_status core_solve_by_halves(core_arena *arena, core_goal *goal, core_flips *flips,
                                  const core_subproblem *problem, const uint32_t *order,
-                                 bool thorough) {
+                                 core_effort *effort) {
     half sides[CORE_HALVES] = {{.growing = &sides[0].lists[0].search},
                                {.growing = &sides[1].lists[0].search}};
     knap_status status = KNAP_OK;
@@ -81,11 +83,12 @@ knap_status core_solve_by_halves(core_arena *arena, core_goal *goal, core_flips 
                                   CORE_AS_TOLD);
     }
     bool settled = false;
-    status = status == KNAP_OK ? grow(sides, order, problem->count, &settled) : status;
-    if (status == KNAP_OK && !settled) {
-        status = core_meet((core_half[]){by_length(&sides[0]), by_length(&sides[1])}, thorough);
+    status = status == KNAP_OK ? grow(sides, order, problem->count, effort, &settled) : status;
+    if (status == KNAP_OK && !settled && !effort->cut_short) {
+        status = core_meet((core_half[]){by_length(&sides[0]), by_length(&sides[1])}, effort);
     }
-    CORE_CHECK(if (status == KNAP_OK && thorough) core_check_proven(goal, problem));
+    CORE_CHECK(if (status == KNAP_OK && effort->thorough && !effort->cut_short)
+                   core_check_proven(goal, problem));
     for (size_t i = 0; i < (size_t)CORE_HALVES * LISTS; i++) {
         core_runner_close(&sides[i / LISTS].lists[i % LISTS], arena);
     }

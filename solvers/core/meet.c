@@ -86,14 +86,16 @@ static double yield_of(const border *stretch) {
     return sets_in(stretch) / (lefts_in(stretch) + rights_in(stretch) + 1);
 }
 
+static bool is_promising(const core_meeting *run, const border *stretch) {
+    const core_search *search = run->right.half.longer;
+    return (core_wide)stretch[1].left.best + stretch->right.best - search->start.value >=
+               run->sought &&
+           run->sought <= search->goal->upper;
+}
+
 /* False if the time ran out. */
 static bool meet_in_stretch(core_meeting *run, const border *stretch) {
     const core_search *right_longer = run->right.half.longer;
-    if ((core_wide)stretch[1].left.best + stretch->right.best - right_longer->start.value <
-            run->sought ||
-        run->sought > right_longer->goal->upper) {
-        return true;
-    }
     border_at(run, stretch->key);
     for (size_t j = 0; j < run->right.half.shorter->state_count; j++) {
         run->right.places[j] = (uint32_t)right_longer->state_count - run->right.places[j];
@@ -115,7 +117,7 @@ static size_t count_stretches(const core_meeting *run) {
 }
 
 /* False if the time ran out. */
-static bool meet_in_stretches(core_meeting *run, bool thorough) {
+static bool meet_in_stretches(core_meeting *run, core_effort *effort) {
     const size_t count = count_stretches(run);
     border borders[MOST_STRETCHES + 1] = {border_at(run, 0)};
     const border *by_yield[MOST_STRETCHES];
@@ -133,12 +135,21 @@ static bool meet_in_stretches(core_meeting *run, bool thorough) {
         }
         by_yield[place] = &borders[i];
     }
+    double cost = 0;
     const double skipped = sets_left / SKIPPED_SHARE;
-    for (size_t i = 0; i < count && (thorough || sets_left >= skipped); i++) {
+    for (size_t i = 0; i < count && (effort->thorough || sets_left >= skipped); i++) {
+        sets_left -= sets_in(by_yield[i]);
+        if (!is_promising(run, by_yield[i])) {
+            continue;
+        }
+        cost += lefts_in(by_yield[i]) + rights_in(by_yield[i]);
+        if (cost > (double)effort->work) {
+            effort->cut_short = true;
+            break;
+        }
         if (!meet_in_stretch(run, by_yield[i])) {
             return false;
         }
-        sets_left -= sets_in(by_yield[i]);
     }
     return true;
 }
@@ -161,7 +172,7 @@ static void record(const core_meeting *run, const core_half *halves) {
     core_goal_raise(search->goal, value);
 }
 
-knap_status core_meet(const core_half halves[CORE_HALVES], bool thorough) {
+knap_status core_meet(const core_half halves[CORE_HALVES], core_effort *effort) {
     const int64_t start_room = halves->longer->start.room;
     core_wide room = start_room;
     for (const core_half *half = halves; half < halves + CORE_HALVES; half++) {
@@ -175,7 +186,7 @@ knap_status core_meet(const core_half halves[CORE_HALVES], bool thorough) {
     if (!core_meeting_open(&run, halves, (uint64_t)room)) {
         return KNAP_OUT_OF_MEMORY;
     }
-    const bool in_time = meet_in_stretches(&run, thorough);
+    const bool in_time = meet_in_stretches(&run, effort);
     if (run.found) {
         record(&run, halves);
     }

@@ -1,6 +1,6 @@
 /* A neighbourhood is the k items that cost the bound least to flip, with all others as in the break
- * solution. Halves (halves.c) find the best of its 2^k sets in about 2^(k / 2) steps, which is far
- * better than any that a search would meet in that time. If it meets the upper bound, it is
+ * solution. Halves (halves.c) try most of its 2^k sets in about 2^(k / 2) steps, far
+ * more than a search would in that time. If the best meets the upper bound, it is
  * optimal. If not, it narrows the slack for the next neighbourhood, which is about four times the
  * work. The last has every item that can still flip, and is the proof.
  *
@@ -28,8 +28,12 @@ enum {
     GROWTH = 4,
     /* So many more items give that growth if nothing is pruned. */
     FIRST_STRIDE = 4,
+    /* One that costs this many times its forecast is given up for a smaller one. */
+    OVERRUN = 8,
+    /* No forecast is less: about the work of the first. */
+    LEAST_WORK = 8192,
     /* Ranking an item takes about as long as visiting this many states. */
-    WORK_PER_ITEM = 4
+    WORK_PER_ITEM = 16
 };
 
 static double cost_at(const core_relaxation *relaxation, const core_item *item, bool inside) {
@@ -128,7 +132,13 @@ static void top_up(const core_subproblem *problem, const core_break *start, core
     }
 }
 
-static void learn(core_widening *so_far, size_t count, uint64_t work) {
+static void learn(core_widening *so_far, size_t count, uint64_t work, bool cut_short) {
+    so_far->work += work;
+    if (cut_short) {
+        so_far->stride -= so_far->stride / 2;
+        so_far->last_work = 2 * so_far->last_work + 1;
+        return;
+    }
     if (so_far->count == 0) {
         so_far->stride = CORE_THRESHOLD(FIRST_STRIDE, 1);
     } else if (work < so_far->last_work * (GROWTH / 2)) {
@@ -138,11 +148,11 @@ static void learn(core_widening *so_far, size_t count, uint64_t work) {
     }
     so_far->count = count;
     so_far->last_work = work;
-    so_far->work += work;
 }
 
 uint64_t core_next_neighbourhood_work(const core_widening *so_far, const core_subproblem *problem) {
-    return GROWTH * so_far->last_work + WORK_PER_ITEM * problem->count;
+    return GROWTH * so_far->last_work + CORE_THRESHOLD(LEAST_WORK, 0) +
+           WORK_PER_ITEM * problem->count;
 }
 
 knap_status core_solve_neighbourhood(core_arena *arena, core_goal *goal, core_flips *flips,
@@ -162,21 +172,30 @@ knap_status core_solve_neighbourhood(core_arena *arena, core_goal *goal, core_fl
     const size_t open = rank(&queue, &start, goal, entries, order);
     /* A better set has fixed more items since the divisors were last sought. */
     core_subproblem part = part_of(problem, &start, order, open, items, entries);
+    const int64_t capacity = part.capacity;
     core_use_divisors(goal, &part);
+    core_goal_cap(
+        goal, (queue.linear.bound - (core_wide)(capacity - part.capacity) * queue.linear.price) /
+                  queue.linear.scale);
     size_t count = so_far->count ? so_far->count + so_far->stride : CORE_THRESHOLD(FIRST_ITEMS, 1);
     count =
         whole || count + so_far->stride / 2 >= open || !CORE_USES(NEIGHBOURHOODS) ? open : count;
     part = part_of(problem, &start, order, count, items, entries);
     knap_result *result = &arena->job->result;
     const uint64_t work_before = result->work;
-    knap_status status = core_solve_by_halves(arena, goal, flips, &part, order, count == open);
+    core_effort effort = {.thorough = count == open,
+                          .work = whole ? UINT64_MAX
+                                        : OVERRUN * core_next_neighbourhood_work(so_far, problem)};
+    knap_status status = core_expired_before(arena->job, problem->count)
+                             ? KNAP_TIMEOUT
+                             : core_solve_by_halves(arena, goal, flips, &part, order, &effort);
     if (flips->found) {
         top_up(problem, &start, goal, flips, order);
     }
-    learn(so_far, count, result->work - work_before);
+    learn(so_far, count, result->work - work_before, effort.cut_short);
     result->work += WORK_PER_ITEM * problem->count;
     so_far->work += WORK_PER_ITEM * problem->count;
-    *proven = status == KNAP_OK && (count == open || core_goal_met(goal));
+    *proven = status == KNAP_OK && ((effort.thorough && !effort.cut_short) || core_goal_met(goal));
     core_give_back(arena, entries, problem->count, item_bytes);
     arena->used = used;
     return status;

@@ -11,9 +11,9 @@
  * to about s times its length, and until then halves cover far more sets for their work
  * (neighbourhood.c). So a race to the end lets them have
  *
- *     (the leader's work) * min(s / SPARSE_MERGES, the leader's work / WORK_PER_SHARE)
+ *     (the leader's work) * min(s / SPARSE_MERGES, the leader's work / WORK_PER_SHARE, MOST_SHARE)
  *
- * And as halves of n items never cost over 2 * 2^(n / 2), they finish any race of few items.
+ * And as halves of n items make at most about 2 * 2^(n / 2) pairs, they finish a race of few items.
  *
  * A dense table, with a cell for each item and each weight up to the capacity, is a last way
  * whose cost is known beforehand. For n items, and a row of the capacity over the weights'
@@ -21,8 +21,8 @@
  *
  *     n * row / CELLS_PER_STATE + LEAST_PATIENCE
  *
- * units of work. It has then spent about what the table costs, so the two together take about
- * twice the table's time at most. */
+ * units of work. It has then spent about what the table costs, so the two together usually take
+ * at most twice the table's time. */
 #include "race.h"
 
 #include "algorithms.h"
@@ -43,9 +43,18 @@ enum {
     /* And at most as much again as the search for each this much of its work, since a short search
      * often ends soon by pairing. With more, the search takes more memory before they finish. */
     WORK_PER_SHARE = 1 << 16,
+    /* And never more than this many times its work. They need far less memory than it does, so this
+     * lets the memory limit end a problem that is beyond them. */
+    MOST_SHARE = 128,
     /* The halves of all the items are run once a search has done one part in this many of their
      * worst case. With fewer parts, a search of 54 items outgrows 1 GB first. */
     WORST_CASE_SHARE = 64,
+    /* The table goes in their place if it costs under one part in this many of that. With fewer
+     * parts, its rows for 54 items would outgrow 1 GB. */
+    TABLE_MARGIN = 4,
+    /* When no search is left, the halves go on to this many times what the searches did. That
+     * finishes 54 items within about 50 MB. */
+    LAST_SHARE = 512,
     /* Dense cells that take as long as one state, on Zen 3 with AVX2. */
     CELLS_PER_STATE = 24,
     /* Work that the searches get however small the table is, since the table has its own cost of
@@ -78,62 +87,89 @@ static core_runner *favourite(core_runner *runners) {
     return runners[0].items ? &runners[0] : runners[1].items ? &runners[1] : NULL;
 }
 
-/* Whether the halves of all the items cost little even at their worst. */
-static bool whole_is_due(const contest *run, const core_search *leader) {
+/* The most that halves of all the items can cost. */
+static uint64_t worst_case(const contest *run) {
     const size_t half = (run->problem->count + 1) / 2;
-    return half < 63 && leader->work >= ((uint64_t)2 << half) / WORST_CASE_SHARE;
+    return half < 63 ? (uint64_t)2 << half : CORE_UNLIMITED;
 }
 
-static bool neighbourhood_is_due(const contest *run, const core_search *leader) {
+static uint64_t lesser(uint64_t a, uint64_t b) {
+    return a < b ? a : b;
+}
+
+/* What the halves may have in all, by now. */
+static uint64_t allowance(const core_search *leader) {
     const uint64_t sparsity =
         leader->merged / (leader->dominated + 1) / CORE_THRESHOLD(SPARSE_MERGES, 1);
     const uint64_t most = leader->work / CORE_THRESHOLD(WORK_PER_SHARE, 1);
-    const uint64_t share = sparsity < most ? sparsity : most;
-    return run->widening.work + core_next_neighbourhood_work(&run->widening, run->problem) <=
-           knap_size_product(leader->work, share);
+    return knap_size_product(leader->work, lesser(lesser(sparsity, most), MOST_SHARE));
 }
 
-/* The next step of the leader, unless it is the halves' turn. Whatever is refused memory leaves its
- * share to the others. */
-static knap_status take_turn(contest *run, core_runner *leader, bool *proven) {
-    core_search *search = &leader->search;
-    knap_status status = KNAP_OK;
-    const bool may_meet =
-        run->has_halves && search->state_count >= CORE_THRESHOLD(MEETING_STATES, 1);
-    const bool whole = may_meet && whole_is_due(run, search);
-    if (core_search_done(search)) {
-        *proven = true;
-    } else if ((whole || (may_meet && neighbourhood_is_due(run, search))) && CORE_USES(HALVES)) {
-        core_search_drop_spare(search);
-        status = core_solve_neighbourhood(run->arena, run->goal, &run->flips, run->problem,
-                                          &run->widening, whole, proven);
-        run->has_halves = status != KNAP_OUT_OF_MEMORY;
-    } else {
-        status = core_search_step(search);
-        *proven = status == KNAP_OK && core_search_done(search);
-        if (status == KNAP_OUT_OF_MEMORY) {
-            core_runner_close(leader, run->arena);
+static bool can_widen(const contest *run, uint64_t allowed) {
+    return run->widening.work + core_next_neighbourhood_work(&run->widening, run->problem) <=
+           allowed;
+}
+
+static knap_status widen(contest *run, bool whole, bool *proven) {
+    for (size_t i = 0; i < RUNNERS; i++) {
+        if (run->runners[i].items) {
+            core_search_drop_spare(&run->runners[i].search);
         }
     }
-    return status == KNAP_OUT_OF_MEMORY ? KNAP_OK : status;
+    return core_solve_neighbourhood(run->arena, run->goal, &run->flips, run->problem,
+                                    &run->widening, whole, proven);
 }
 
-static knap_status take_turns(contest *run, core_budget budget, bool *proven) {
+/* Both searches were refused memory after this much work, and the halves have all of it. */
+static knap_status widen_alone(contest *run, uint64_t spent, bool *proven) {
+    const uint64_t allowed = knap_size_product(spent, LAST_SHARE);
+    const bool whole = worst_case(run) <= allowed;
     knap_status status = KNAP_OK;
-    for (uint64_t spent = 0;
-         status == KNAP_OK && !*proven && spent + run->widening.work < budget.work;) {
-        core_runner *leader = favourite(run->runners);
-        if (!leader) {
-            return KNAP_OUT_OF_MEMORY;
-        }
-        if (outlook(&leader->search) > budget.outlook) {
-            break;
-        }
-        const uint64_t before = leader->search.work;
-        status = take_turn(run, leader, proven);
-        spent += leader->search.work - before;
+    while (status == KNAP_OK && !*proven) {
+        status = (whole || can_widen(run, allowed)) && CORE_USES(HALVES) ? widen(run, whole, proven)
+                                                                         : KNAP_OUT_OF_MEMORY;
     }
     return status;
+}
+
+/* Whatever is refused memory leaves its share to the others. */
+static knap_status take_turns(contest *run, core_budget budget, bool *proven) {
+    knap_status status = KNAP_OK;
+    bool halves_fit = run->has_halves;
+    for (uint64_t spent = 0;
+         status != KNAP_TIMEOUT && !*proven && spent + run->widening.work < budget.work;) {
+        core_runner *leader = favourite(run->runners);
+        if (!leader) {
+            return run->has_halves && budget.work == CORE_UNLIMITED
+                       ? widen_alone(run, spent, proven)
+                       : KNAP_OUT_OF_MEMORY;
+        }
+        core_search *search = &leader->search;
+        const bool may_meet =
+            halves_fit && search->state_count >= CORE_THRESHOLD(MEETING_STATES, 1);
+        const bool whole = may_meet && search->work >= worst_case(run) / WORST_CASE_SHARE;
+        if (outlook(search) > budget.outlook ||
+            (whole && budget.work < worst_case(run) / TABLE_MARGIN)) {
+            break;
+        }
+        if (core_search_done(search)) {
+            *proven = true;
+        } else if ((whole ||
+                    (may_meet && can_widen(run, lesser(allowance(search), budget.work - spent)))) &&
+                   CORE_USES(HALVES)) {
+            status = widen(run, whole, proven);
+            halves_fit = status != KNAP_OUT_OF_MEMORY;
+        } else {
+            const uint64_t before = search->work;
+            status = core_search_step(search);
+            spent += search->work - before;
+            *proven = status == KNAP_OK && core_search_done(search);
+            if (status == KNAP_OUT_OF_MEMORY) {
+                core_runner_close(leader, run->arena);
+            }
+        }
+    }
+    return status == KNAP_TIMEOUT ? status : KNAP_OK;
 }
 
 static knap_status search_both(core_arena *arena, core_goal *goal, const core_subproblem *problem,

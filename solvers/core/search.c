@@ -6,7 +6,7 @@
  *
  * A state is then dropped if another dominates it, by having at least its room and its value, or
  * if its bound is below the target (branch.c, prune.c). When no state or no item is left, or the
- * target passes the upper bound, the best set found is optimal. The cost is the sum of the
+ * target exceeds the upper bound, the best set found is optimal. The cost is the sum of the
  * lists' lengths, however large the capacity is.
  *
  * Items come in one of two orders: nearest to the break item by ratio, from each side in turn,

@@ -18,6 +18,8 @@ enum {
     /* And this many more for each state of a shorter list, since each slab visits them all. At
      * least 1, which holds all the pairs of one key. */
     PAIRS_PER_PLACE = 16,
+    /* But beyond two for each, no more than this many, which take about 100 MB. */
+    LARGEST_SLAB = 1 << 20,
     /* A slab has up to 2^this buckets for each left pair, rounded up to a power of 2. More leave
      * fewer pairs to sort, and take longer to clear and to add up. */
     BUCKET_BITS = 1,
@@ -25,7 +27,12 @@ enum {
     AHEAD = 4,
     /* A slab with under one part in this many of its capacity is followed by one twice as wide.
      * Above 2, so that the next is seldom too full. */
-    THIN_SHARE = 3
+    THIN_SHARE = 3,
+    /* A slab that is too full is cut at the median of this many of its keys, which finds a narrow
+     * cluster of them at once. */
+    SAMPLE_SIZE = 15,
+    /* After this many such cuts in a row it is halved too, which must end. */
+    MEDIAN_CUTS = 3
 };
 
 typedef knap_keyed pair;
@@ -80,6 +87,7 @@ static inline bool make_slab(const core_meeting *run, core_stream *stream, ptrdi
             *out++ = (pair){key, (size_t)(state->value + gain)};
         }
         if (out > stream->slab + run->slab_capacity) {
+            stream->count = (size_t)(out - stream->slab);
             return false;
         }
         stream->next_places[j] = (uint32_t)place;
@@ -87,6 +95,17 @@ static inline bool make_slab(const core_meeting *run, core_stream *stream, ptrdi
     stream->count = (size_t)(out - stream->slab);
     stream->next_key = next + low;
     return true;
+}
+
+/* Of a sample of the pairs made. */
+static uint64_t median_key(const core_stream *stream) {
+    pair sample[SAMPLE_SIZE];
+    pair scratch[SAMPLE_SIZE];
+    for (size_t i = 0; i < SAMPLE_SIZE; i++) {
+        sample[i] = stream->slab[i * stream->count / SAMPLE_SIZE];
+    }
+    knap_sort(sample, scratch, SAMPLE_SIZE);
+    return sample[SAMPLE_SIZE / 2].key;
 }
 
 static void move_on(core_stream *stream) {
@@ -189,7 +208,7 @@ bool core_meet_in_slabs(core_meeting *run, uint64_t low, uint64_t high, int64_t 
     const size_t places =
         run->left.half.shorter->state_count + run->right.half.shorter->state_count;
     run->best_up_to[0] = best_before;
-    while (low <= high && run->sought <= search->goal->upper) {
+    for (int failures = 0; low <= high && run->sought <= search->goal->upper;) {
         const uint64_t last = low + lesser(run->span, high - low);
         const bool fits =
             make_slab(run, &run->left, 1, low, last) && make_slab(run, &run->right, -1, low, last);
@@ -198,9 +217,13 @@ bool core_meet_in_slabs(core_meeting *run, uint64_t low, uint64_t high, int64_t 
             return false;
         }
         if (!fits) {
-            run->span = (last - low) / 2;
+            const uint64_t median =
+                median_key(run->left.count > capacity ? &run->left : &run->right);
+            run->span =
+                lesser(median, ++failures > MEDIAN_CUTS ? (last - low) / 2 : last - low - 1);
             continue;
         }
+        failures = 0;
         if (run->left.count <= capacity / THIN_SHARE && run->right.count <= capacity / THIN_SHARE) {
             run->span = 2 * (last - low) + 1;
         }
@@ -215,8 +238,9 @@ bool core_meet_in_slabs(core_meeting *run, uint64_t low, uint64_t high, int64_t 
 
 static size_t capacity_for(core_half half) {
     const size_t places = half.shorter->state_count;
-    return lesser(places * CORE_THRESHOLD(PAIRS_PER_PLACE, 1) + CORE_THRESHOLD(SLAB_PAIRS, 0),
-                  places * half.longer->state_count);
+    const size_t wanted =
+        places * CORE_THRESHOLD(PAIRS_PER_PLACE, 1) + CORE_THRESHOLD(SLAB_PAIRS, 0);
+    return lesser(lesser(wanted, 2 * places + LARGEST_SLAB), places * half.longer->state_count);
 }
 
 bool core_meeting_open(core_meeting *run, const core_half halves[CORE_HALVES], uint64_t room) {

@@ -42,7 +42,7 @@ typedef void knap_row_update(void *cells, const void *lighter, size_t count, uin
 
 typedef struct knap_row_kernels {
     /* cells[i] = max(cells[i], lighter[i] + value). `lighter` lies below `cells`, and the two
-     * may overlap. No sum may pass the lane. */
+     * may overlap. No sum may overflow the lane. */
     knap_row_update *update;
     /* The same, and marks the cells that rose. The cell `depth` places below the last has
      * bit 31 - depth % 32 of marks[depth / 32]. */

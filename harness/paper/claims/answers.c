@@ -4,7 +4,7 @@
 #include <math.h>
 
 /* `who` is the code that ran, for one who has not read the paper. */
-static void judge_exact(const paper_survey *all, const char *solver, const char *who,
+static void judge_exact(const paper_evidence *all, const char *solver, const char *who,
                         judgement *ruling) {
     double tolerance = ruling->claim->tolerance;
     int64_t answers = 0;
@@ -49,18 +49,18 @@ static void judge_exact(const paper_survey *all, const char *solver, const char 
     }
 }
 
-static void judge_algorithm(const paper_survey *all, judgement *ruling) {
+static void judge_algorithm(const paper_evidence *all, judgement *ruling) {
     say(ruling->statement, "The new algorithm is exact");
     judge_exact(all, implementations[PORTS].hirschberg, "our port, in float32", ruling);
 }
 
-static void judge_shipped_code(const paper_survey *all, judgement *ruling) {
+static void judge_shipped_code(const paper_evidence *all, judgement *ruling) {
     say(ruling->statement, "The code that PyTorch ships for it is exact");
     judge_exact(all, implementations[PYTORCH].hirschberg, implementations[PYTORCH].name, ruling);
 }
 
 /* Our ilp has another library behind it, and repairs that library's answers. It cannot stand in. */
-static void judge_ilp(const paper_survey *all, judgement *ruling) {
+static void judge_ilp(const paper_evidence *all, judgement *ruling) {
     say(ruling->statement, "PyTorch's ilp solver is exact");
     judge_exact(all, implementations[PYTORCH].ilp, implementations[PYTORCH].name, ruling);
 }

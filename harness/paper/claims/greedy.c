@@ -13,7 +13,7 @@ static double greedy_gap(const record *result, int code) {
     return record_is_unconfirmed(result) ? 0 : record_gap(result);
 }
 
-static tally generated_gaps(const paper_survey *all, int code, int64_t items) {
+static tally generated_gaps(const paper_evidence *all, int code, int64_t items) {
     tally gaps = TALLY_EMPTY;
     FOR_EACH(const GPtrArray, row, all->greedy_gap) {
         const record *result = contest_find(row, implementations[code].greedy);
@@ -24,7 +24,7 @@ static tally generated_gaps(const paper_survey *all, int code, int64_t items) {
     return gaps;
 }
 
-static void cite_generated(const paper_survey *all, GString *text) {
+static void cite_generated(const paper_evidence *all, GString *text) {
     int code = generated_gaps(all, PYTORCH, RECORD_UNKNOWN).count ? PYTORCH : PORTS;
     tally every = generated_gaps(all, code, RECORD_UNKNOWN);
     if (every.count == 0) {
@@ -45,7 +45,7 @@ static void cite_generated(const paper_survey *all, GString *text) {
 }
 
 /* One gap for each row that has the author's own items and was solved at full size. */
-static tally own_gaps(const paper_survey *all, int code) {
+static tally own_gaps(const paper_evidence *all, int code) {
     tally gaps = TALLY_EMPTY;
     for (const paper_row *row = all->paper->rows.at; row && row->items; row++) {
         tally on_row = TALLY_EMPTY;
@@ -59,7 +59,7 @@ static tally own_gaps(const paper_survey *all, int code) {
     return gaps;
 }
 
-static void judge_gap(const paper_survey *all, judgement *ruling) {
+static void judge_gap(const paper_evidence *all, judgement *ruling) {
     const published_claim *claim = ruling->claim;
     say(ruling->statement, "The greedy solver is up to %s below the optimum",
         format_percent(claim->gap).text);

@@ -6,7 +6,7 @@
 
 /* Adds how many times as long `slow` takes as `fast`, on each row and page size. The lead that is
  * hardest on the claim stays in `least`. */
-static void add_leads(const paper_survey *all, const published_claim *claim, const char *slow,
+static void add_leads(const paper_evidence *all, const published_claim *claim, const char *slow,
                       const char *fast, ratio *least, tally *estimates) {
     FOR_EACH(const GPtrArray, row, all->timing) {
         const record *leader = contest_find(row, fast);
@@ -25,7 +25,7 @@ static void add_leads(const paper_survey *all, const published_claim *claim, con
 }
 
 /* PyTorch's code decides where it was timed. */
-static void judge_lead(const paper_survey *all, bool of_ilp, double factor, judgement *ruling) {
+static void judge_lead(const paper_evidence *all, bool of_ilp, double factor, judgement *ruling) {
     for (int code = PYTORCH; code >= PORTS; code--) {
         const implementation *names = &implementations[code];
         ratio least = {NAN, NAN, NAN};
@@ -55,13 +55,13 @@ static void judge_lead(const paper_survey *all, bool of_ilp, double factor, judg
     not_timed(all, ruling);
 }
 
-static void judge_ilp_ahead(const paper_survey *all, judgement *ruling) {
+static void judge_ilp_ahead(const paper_evidence *all, judgement *ruling) {
     say(ruling->statement, "ilp is much faster than both table solvers, taken as %s",
         format_ratio(ruling->claim->factor).text);
     judge_lead(all, true, ruling->claim->factor, ruling);
 }
 
-static void judge_greedy_ahead(const paper_survey *all, judgement *ruling) {
+static void judge_greedy_ahead(const paper_evidence *all, judgement *ruling) {
     say(ruling->statement, "The greedy solver is faster than ilp");
     judge_lead(all, false, nextafter(1, 2), ruling);
 }

@@ -14,7 +14,7 @@ static double size_of(const record *result) {
                             : at_full_size(result, result->counters.bytes_refused);
 }
 
-static void cite(const paper_survey *all, const record *result, GString *text) {
+static void cite(const paper_evidence *all, const record *result, GString *text) {
     const char *basis = basis_words(result);
     if (exceeds_limit(all, result) && isnan(size_of(result))) {
         say(text, "Runs out of memory (%s).", basis);
@@ -30,7 +30,7 @@ static void cite(const paper_survey *all, const record *result, GString *text) {
     }
 }
 
-static void conclude_not_run(const paper_survey *all, int64_t items, const record *result,
+static void conclude_not_run(const paper_evidence *all, int64_t items, const record *result,
                              judgement *ruling) {
     formatted count = format_count(items);
     if (isnan(all->limit)) {
@@ -53,7 +53,7 @@ static void conclude_not_run(const paper_survey *all, int64_t items, const recor
 
 /* The record that decides: PyTorch's if it has a size, else the port's. Both are cited. Where there
  * is none, or it did not solve the problem, this concludes and returns NULL. */
-static const record *witness(const paper_survey *all, int64_t items, const char *port_name,
+static const record *witness(const paper_evidence *all, int64_t items, const char *port_name,
                              judgement *ruling) {
     const record *port = nearest_full_size(all, items, port_name);
     const record *each[] = {nearest_full_size(all, items, interned("torch:%s", port_name)), port};
@@ -77,7 +77,7 @@ static const record *witness(const paper_survey *all, int64_t items, const char 
 }
 
 /* Evidence against a statement refutes it only if the row and the code are the paper's. */
-static void contradict(const paper_survey *all, const record *result, judgement *ruling) {
+static void contradict(const paper_evidence *all, const record *result, judgement *ruling) {
     const paper_row *row = row_of(all, result);
     bool is_the_papers = !is_inferred(row) && result->traits.is_pytorch;
     ruling->verdict = is_the_papers ? VERDICT_NOT_REPRODUCED : VERDICT_DIFFERS;
@@ -86,7 +86,7 @@ static void contradict(const paper_survey *all, const record *result, judgement 
     }
 }
 
-static void judge_size(const paper_survey *all, const record *result, double size,
+static void judge_size(const paper_evidence *all, const record *result, double size,
                        judgement *ruling) {
     if (is_near(size, ruling->claim->bytes, ruling->claim)) {
         ruling->verdict = VERDICT_REPRODUCED;
@@ -103,7 +103,7 @@ static void lacks_capacity(const paper_row *row, judgement *ruling) {
              g_str_equal(row->basis, BASIS_ASSUMED) ? "" : " from its figures for memory");
 }
 
-static void judge_dp_fails(const paper_survey *all, judgement *ruling) {
+static void judge_dp_fails(const paper_evidence *all, judgement *ruling) {
     const published_claim *claim = ruling->claim;
     say(ruling->statement, "The old solver runs out of %s at n = %s",
         format_binary(all->limit).text, format_count(claim->items).text);
@@ -126,7 +126,7 @@ static void judge_dp_fails(const paper_survey *all, judgement *ruling) {
 }
 
 /* For the figures from which a row's capacity is inferred where the paper's is not known. */
-static void judge_whole_size(const paper_survey *all, const char *port_name, judgement *ruling) {
+static void judge_whole_size(const paper_evidence *all, const char *port_name, judgement *ruling) {
     const record *result = witness(all, ruling->claim->items, port_name, ruling);
     if (result && is_inferred(row_of(all, result))) {
         lacks_capacity(row_of(all, result), ruling);
@@ -135,14 +135,14 @@ static void judge_whole_size(const paper_survey *all, const char *port_name, jud
     }
 }
 
-static void judge_dp_table(const paper_survey *all, judgement *ruling) {
+static void judge_dp_table(const paper_evidence *all, judgement *ruling) {
     const published_claim *claim = ruling->claim;
     say(ruling->statement, "Its table there is %s", format_bytes(claim->bytes).text);
     judge_whole_size(all, "dp", ruling);
 }
 
 /* Only the port's allocations can be watched, so the peaks must show that they are the whole. */
-static void judge_rolling_table(const paper_survey *all, judgement *ruling) {
+static void judge_rolling_table(const paper_evidence *all, judgement *ruling) {
     const published_claim *claim = ruling->claim;
     say(ruling->statement, "The new solver's table at n = %s is %s",
         format_count(claim->items).text, format_bytes(claim->bytes).text);
@@ -177,7 +177,7 @@ static void judge_rolling_table(const paper_survey *all, judgement *ruling) {
     }
 }
 
-static void judge_completes(const paper_survey *all, judgement *ruling) {
+static void judge_completes(const paper_evidence *all, judgement *ruling) {
     const published_claim *claim = ruling->claim;
     say(ruling->statement, "The new solver completes n = %s within %s",
         format_count(claim->items).text, format_binary(all->limit).text);
@@ -195,7 +195,7 @@ static void judge_completes(const paper_survey *all, judgement *ruling) {
     }
 }
 
-static void judge_peak(const paper_survey *all, judgement *ruling) {
+static void judge_peak(const paper_evidence *all, judgement *ruling) {
     const published_claim *claim = ruling->claim;
     say(ruling->statement, "Its peak there is %s", format_bytes(claim->bytes).text);
     judge_whole_size(all, "hirschberg", ruling);

@@ -17,7 +17,7 @@ static void cite(GString *text, const pairing *both) {
 
 /* Every row must be in the range, and one that is surely outside it is enough to differ. PyTorch's
  * code decides where it was timed. */
-static void judge_range(const paper_survey *all, memory_kind kind, double low, double high,
+static void judge_range(const paper_evidence *all, memory_kind kind, double low, double high,
                         judgement *ruling) {
     int counts[IMPLEMENTATIONS][VERDICTS] = {0};
     int decider = IMPLEMENTATIONS;
@@ -57,7 +57,7 @@ static void judge_range(const paper_survey *all, memory_kind kind, double low, d
     }
 }
 
-static void judge_order(const paper_survey *all, memory_kind kind, judgement *ruling) {
+static void judge_order(const paper_evidence *all, memory_kind kind, judgement *ruling) {
     bool is_faster = ruling->claim->low + ruling->claim->high >= 0;
     say(ruling->statement, "The new solver is %s, with %s", is_faster ? "faster" : "slower",
         memory_kind_words[kind]);
@@ -66,26 +66,26 @@ static void judge_order(const paper_survey *all, memory_kind kind, judgement *ru
     judge_range(all, kind, is_faster ? least : -INFINITY, is_faster ? INFINITY : -least, ruling);
 }
 
-static void judge_band(const paper_survey *all, memory_kind kind, judgement *ruling) {
+static void judge_band(const paper_evidence *all, memory_kind kind, judgement *ruling) {
     const published_claim *claim = ruling->claim;
     say(ruling->statement, "It is %g-%g%% faster, with %s", 100 * claim->low, 100 * claim->high,
         memory_kind_words[kind]);
     judge_range(all, kind, claim->low - claim->tolerance, claim->high + claim->tolerance, ruling);
 }
 
-static void judge_order_small(const paper_survey *all, judgement *ruling) {
+static void judge_order_small(const paper_evidence *all, judgement *ruling) {
     judge_order(all, MEMORY_SMALL_PAGES, ruling);
 }
 
-static void judge_order_huge(const paper_survey *all, judgement *ruling) {
+static void judge_order_huge(const paper_evidence *all, judgement *ruling) {
     judge_order(all, MEMORY_HUGE_PAGES, ruling);
 }
 
-static void judge_band_small(const paper_survey *all, judgement *ruling) {
+static void judge_band_small(const paper_evidence *all, judgement *ruling) {
     judge_band(all, MEMORY_SMALL_PAGES, ruling);
 }
 
-static void judge_band_huge(const paper_survey *all, judgement *ruling) {
+static void judge_band_huge(const paper_evidence *all, judgement *ruling) {
     judge_band(all, MEMORY_HUGE_PAGES, ruling);
 }
 

@@ -31,7 +31,7 @@ IGNORED = (
 DYNAMIC = (
     "knapbench checked activation_memory_budget={share} only at the sizes being compiled, where "
     "the graph saves {saved} bytes. It has dynamic shapes, so other sizes reuse the plan and may "
-    "pass the budget. torch.compile(dynamic=False) plans for each size."
+    "exceed the budget. torch.compile(dynamic=False) plans for each size."
 )
 
 

@@ -108,7 +108,7 @@ def make_weights(sizes: list[float], budget: float, factor: int) -> tuple[list[i
 
 
 def make_values(runtimes: list[float]) -> list[int]:
-    """Whole runtimes whose total passes 64 bits are scaled as real ones are."""
+    """Whole runtimes whose total exceeds 64 bits are scaled as real ones are."""
     gains, values = [max(each, 0) for each in runtimes], (c_int64 * len(runtimes))()
     for each in (_c_numbers(gains, may_be_whole=whole) for whole in (True, False)):
         if _knap.knap_make_values(each, values, c_int(), None) == OK:

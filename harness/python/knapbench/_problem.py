@@ -13,7 +13,7 @@ def in_bytes(sizes: list[int], runtimes: Sequence[float], capacity: int) -> Prob
 
 
 def numbers(name: str, given: Sequence[float]) -> list[float]:
-    """Finite Python numbers. Whole ones become int, as FLOP counts pass 2^53."""
+    """Finite Python numbers. Whole ones become int, as FLOP counts exceed 2^53."""
     plain = [int(each) if isinstance(each, int | Integral) else float(each) for each in given]
     for index, each in enumerate(plain):
         if not math.isfinite(each):

@@ -1,6 +1,6 @@
 """PyTorch's joint graph as the planner's graph of a step, and a plan as PyTorch's nodes to save.
 
-docs/graphs.md has the format, and solvers/graph/knap_graph.h how a step runs under a plan.
+docs/training.md has the format, and solvers/graph/knap_graph.h how a step runs under a plan.
 """
 
 import operator

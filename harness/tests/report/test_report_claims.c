@@ -16,7 +16,7 @@
 
 static void assert_line(const results *run, const char *number, verdict expected,
                         const char *words) {
-    g_autoptr(paper_survey) all = paper_survey_new(run);
+    g_autoptr(paper_evidence) all = paper_evidence_new(run);
     g_autoptr(GArray) rulings = judge_claims(all);
     FOR_EACH_VALUE(const judgement, line, rulings) {
         if (g_str_equal(line->number, number)) {

@@ -24,7 +24,7 @@ for request in sys.stdin:
             print({side!r}, file=log)
     print(json.dumps(reply), flush=True)
 """
-# No time can pass this threshold, so these tests do not depend on the machine's noise.
+# No time can reach this threshold, so these tests do not depend on the machine's noise.
 UNTIMED = ["--threshold", "1e9"]
 
 

@@ -67,7 +67,7 @@ static inline knap_point shaped_item(const test_case *c, size_t i, shape kind, i
     }
 }
 
-/* The seed picks the shape. No weight or value passes four times the range. */
+/* The seed picks the shape. No weight or value exceeds four times the range. */
 static inline void make_shaped(test_case *c, uint64_t seed, size_t count, int64_t range) {
     uint64_t state = seed;
     c->seed = seed;

@@ -1,4 +1,4 @@
-#include "family.h"
+#include "descendants.h"
 
 #include "process.h"
 
@@ -51,20 +51,20 @@ static bool has_children(void) {
     return waitid(P_ALL, 0, &news, WEXITED | WNOHANG | WNOWAIT) == 0;
 }
 
-void family_adopt_orphans(void) {
+void descendants_adopt_orphans(void) {
     if (kept) {
         return;
     }
     kept = g_hash_table_new(NULL, NULL);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     /* A shell can hand down children of its own, as in `2> >(tee log)`. */
-    const GArray *inherited = has_children() ? family_members() : NULL;
+    const GArray *inherited = has_children() ? descendants_list() : NULL;
     for (size_t i = 0; inherited && i < inherited->len; i++) {
-        family_keep(g_array_index(inherited, pid_t, i));
+        descendants_keep(g_array_index(inherited, pid_t, i));
     }
 }
 
-const GArray *family_members(void) {
+const GArray *descendants_list(void) {
     static GArray *members;
     static long newest_then;
     /* The file ends in the newest pid. While that stands, no process has been added. */
@@ -78,16 +78,16 @@ const GArray *family_members(void) {
     return members;
 }
 
-void family_keep(pid_t pid) {
+void descendants_keep(pid_t pid) {
     g_hash_table_add(kept, GINT_TO_POINTER(pid));
 }
 
-void family_release(pid_t pid) {
+void descendants_release(pid_t pid) {
     g_hash_table_remove(kept, GINT_TO_POINTER(pid));
 }
 
 /* A stray may start another before it dies, so this goes on until none is left to kill. */
-void family_end_strays(void) {
+void descendants_end_strays(void) {
     for (bool killed = true; killed && has_children();) {
         g_autoptr(GArray) strays = descendants(false);
         killed = false;

@@ -2,7 +2,7 @@
  * number of rounds. Every dial starts at the least that is worth measuring. They are then turned
  * up, in the order of their claims' importance, for as long as the forecast stays within the time
  * and what the solvers need within the memory. */
-#include "fit.h"
+#include "sizing.h"
 
 #include "harness/base/process.h"
 #include "harness/plan/machine.h"
@@ -65,7 +65,7 @@ typedef struct dial {
     double seconds;
 } dial;
 
-typedef struct fitting {
+typedef struct sizing {
     const plan *work;
     study published;
     const char *folder;
@@ -73,7 +73,7 @@ typedef struct fitting {
     double seconds_left;
     int64_t repetitions;
     const published_claim *saving;
-} fitting;
+} sizing;
 
 static void add_group(json_t *groups, const dial *part, const char *name, const char *solvers,
                       json_t *settings) {
@@ -93,11 +93,11 @@ static void add_group(json_t *groups, const dial *part, const char *name, const 
 }
 
 /* The pairs that a verdict rests on stop once they are clear of its band. */
-static json_t *paired(const fitting *fit, const dial *part, bool is_judged) {
+static json_t *paired(const sizing *sizes, const dial *part, bool is_judged) {
     json_t *settings = json_pack("{sb sb sI ss}", "once", true, "probe_memory", true, "rounds",
                                  (json_int_t)part->pairs, "memory_limit", NO_LIMIT);
-    double least = 1 - fit->saving->high - fit->saving->tolerance;
-    double most = 1 - fit->saving->low + fit->saving->tolerance;
+    double least = 1 - sizes->saving->high - sizes->saving->tolerance;
+    double most = 1 - sizes->saving->low + sizes->saving->tolerance;
     if (is_judged && least > 0 && least <= most) {
         json_object_set_new(settings, "stop_outside", json_pack("[ff]", least, most));
     }
@@ -110,29 +110,29 @@ static json_t *repeated(int64_t repetitions, int rounds, double round_seconds) {
                      NO_LIMIT);
 }
 
-static void add_pairs(const fitting *fit, const dial *part, json_t *groups) {
+static void add_pairs(const sizing *sizes, const dial *part, json_t *groups) {
     bool is_judged = part->divisor == 1 && !g_str_equal(part->pages, "touched");
-    add_group(groups, part, "timing", "dp hirschberg", paired(fit, part, is_judged));
-    add_group(groups, part, "timing", "torch:dp torch:hirschberg", paired(fit, part, is_judged));
+    add_group(groups, part, "timing", "dp hirschberg", paired(sizes, part, is_judged));
+    add_group(groups, part, "timing", "torch:dp torch:hirschberg", paired(sizes, part, is_judged));
     if (is_judged) {
-        add_group(groups, part, "timing", "hirschberg-simd", repeated(fit->repetitions, 4, 0.05));
-        add_group(groups, part, "timing", "core greedy ilp", repeated(fit->repetitions, 6, 0.05));
+        add_group(groups, part, "timing", "hirschberg-simd", repeated(sizes->repetitions, 4, 0.05));
+        add_group(groups, part, "timing", "core greedy ilp", repeated(sizes->repetitions, 6, 0.05));
         add_group(groups, part, "timing", "torch:greedy torch:ilp",
-                  repeated(fit->repetitions, 2, 0.2));
+                  repeated(sizes->repetitions, 2, 0.2));
     }
 }
 
-static void add_repetitions(const fitting *fit, const dial *part, json_t *groups) {
+static void add_repetitions(const sizing *sizes, const dial *part, json_t *groups) {
     double cut_to =
         part->use == WIDE_REPETITIONS ? 5 : 0.3; /* seconds a round, for the slow ones */
     add_group(groups, part, "timing", "dp hirschberg hirschberg-simd core greedy",
-              repeated(fit->repetitions, 10, 0));
-    add_group(groups, part, "timing", "ilp", repeated(fit->repetitions, 3, cut_to));
+              repeated(sizes->repetitions, 10, 0));
+    add_group(groups, part, "timing", "ilp", repeated(sizes->repetitions, 3, cut_to));
     add_group(groups, part, "timing", "torch:dp torch:hirschberg torch:greedy torch:ilp",
-              repeated(fit->repetitions, part->use == WIDE_REPETITIONS ? 3 : 1, cut_to));
+              repeated(sizes->repetitions, part->use == WIDE_REPETITIONS ? 3 : 1, cut_to));
 }
 
-static void add_groups(const fitting *fit, const dial *part, json_t *groups) {
+static void add_groups(const sizing *sizes, const dial *part, json_t *groups) {
     static const char *const weighed[] = {
         [FIRST_MEMORY] = "dp hirschberg core",
         [CLAIMED_MEMORY] = "dp hirschberg core",
@@ -146,9 +146,9 @@ static void add_groups(const fitting *fit, const dial *part, json_t *groups) {
         return;
     }
     if (part->use == FIRST_PAIRS || part->use == OTHER_PAIRS) {
-        add_pairs(fit, part, groups);
+        add_pairs(sizes, part, groups);
     } else if (part->use == REPETITIONS || part->use == WIDE_REPETITIONS) {
-        add_repetitions(fit, part, groups);
+        add_repetitions(sizes, part, groups);
     } else if (part->use == TUNED_LARGEST) {
         int threads = (int)MIN(g_get_num_processors(), MOST_TUNED_THREADS);
         add_group(groups, part, "full-size", "hirschberg-simd",
@@ -162,47 +162,48 @@ static void add_groups(const fitting *fit, const dial *part, json_t *groups) {
 
 /* The forecast for these groups. INFINITY if this machine would refuse memory that the paper's
  * limit allows; `needed` is then what it would take. */
-static double forecast(const fitting *fit, json_t *groups, size_t *needed) {
-    plan_options options = {.machine_memory = fit->work->options.machine_memory,
-                            .instances = fit->folder};
-    g_autoptr(plan) trial = plan_new(&options, NULL);
+static double forecast(const sizing *sizes, json_t *groups, size_t *needed) {
+    plan_options options = {.machine_memory = sizes->work->options.machine_memory,
+                            .instances = sizes->folder};
+    g_autoptr(plan) draft = plan_new(&options, NULL);
     json_auto_t *suite = json_pack("{sO}", "groups", groups);
-    trial->omits_missing_solvers = fit->work->omits_missing_solvers;
+    draft->omits_missing_solvers = sizes->work->omits_missing_solvers;
     *needed = 0;
     if (json_array_size(groups) == 0 ||
-        !plan_add_suite(trial, suite, fit->folder, fit->published, NULL)) {
+        !plan_add_suite(draft, suite, sizes->folder, sizes->published, NULL)) {
         return 0; /* the real plan reports any error */
     }
-    FOR_EACH(const cell, entry, trial->cells) {
+    FOR_EACH(const cell, entry, draft->cells) {
         bool is_allowed = entry->need.bytes <= (size_t)entry->spec.asked_memory_limit;
         size_t bytes = g_str_equal(entry->spec.pages, "touched")
                            ? touch_pool_bytes(entry->need.bytes, SIZE_MAX, entry->solver->command)
                            : entry->need.bytes;
         *needed = MAX(*needed, is_allowed ? bytes : 0);
     }
-    int64_t limit = fit->work->options.how.memory_limit;
-    return *needed > (size_t)MIN(fit->work->spare_memory, limit ? limit : INT64_MAX)
+    int64_t limit = sizes->work->options.how.memory_limit;
+    return *needed > (size_t)MIN(sizes->work->spare_memory, limit ? limit : INT64_MAX)
                ? INFINITY
-               : pace_seconds(trial->cells);
+               : pace_seconds(draft->cells);
 }
 
-static double dial_seconds(const fitting *fit, const dial *part, size_t *needed) {
+static double dial_seconds(const sizing *sizes, const dial *part, size_t *needed) {
     json_auto_t *groups = json_array();
-    add_groups(fit, part, groups);
-    return forecast(fit, groups, needed);
+    add_groups(sizes, part, groups);
+    return forecast(sizes, groups, needed);
 }
 
 /* Sets the dial if the step takes at most this share of the time that is left. */
-static bool turn(fitting *fit, dial *part, int64_t divisor, int64_t pairs, double share) {
+static bool turn(sizing *sizes, dial *part, int64_t divisor, int64_t pairs, double share) {
     dial next = *part;
     size_t needed = 0;
     next.divisor = divisor;
     next.pairs = pairs;
-    next.seconds = dial_seconds(fit, &next, &needed);
-    if (isinf(next.seconds) || next.seconds - part->seconds > share * fmax(fit->seconds_left, 1)) {
+    next.seconds = dial_seconds(sizes, &next, &needed);
+    if (isinf(next.seconds) ||
+        next.seconds - part->seconds > share * fmax(sizes->seconds_left, 1)) {
         return false;
     }
-    fit->seconds_left -= next.seconds - part->seconds;
+    sizes->seconds_left -= next.seconds - part->seconds;
     *part = next;
     return true;
 }
@@ -216,19 +217,19 @@ static int64_t divisor_for(int64_t capacity, int64_t least) {
     return divisor;
 }
 
-static void add_dial(fitting *fit, purpose use, const paper_row *row, const char *pages,
+static void add_dial(sizing *sizes, purpose use, const paper_row *row, const char *pages,
                      int64_t divisor, int64_t pairs) {
     dial part = {use, row->items, row->capacity, pages, divisor, 0, 0};
     /* A cell that cannot fit even so is kept, for the report to say that the machine is too small.
      */
-    if (!turn(fit, &part, divisor, pairs, INFINITY)) {
+    if (!turn(sizes, &part, divisor, pairs, INFINITY)) {
         part.pairs = pairs;
     }
-    g_array_append_val(fit->dials, part);
+    g_array_append_val(sizes->dials, part);
 }
 
-static void add_timing_dials(fitting *fit, const paper_file *paper) {
-    int64_t deciding = fit->saving->least_capacity;
+static void add_timing_dials(sizing *sizes, const paper_file *paper) {
+    int64_t deciding = sizes->saving->least_capacity;
     const paper_row *first = NULL;
     int64_t smallest = INT64_MAX;
     int64_t largest = 0;
@@ -244,38 +245,38 @@ static void add_timing_dials(fitting *fit, const paper_file *paper) {
         static const char *const pages[] = {"huge", "small", "touched"};
         for (size_t i = 0; row->timed && i < G_N_ELEMENTS(pages); i++) {
             if (row == first) {
-                add_dial(fit, FIRST_PAIRS, row, pages[i],
+                add_dial(sizes, FIRST_PAIRS, row, pages[i],
                          divisor_for(row->capacity, LEAST_MEMORY_CAPACITY), LEAST_PAIRS);
             } else {
-                add_dial(fit, OTHER_PAIRS, row, pages[i],
+                add_dial(sizes, OTHER_PAIRS, row, pages[i],
                          divisor_for(row->capacity, LEAST_PAIRED_CAPACITY), 0);
             }
         }
         if (row->timed) {
             /* One divisor for all, so that their times can stand on one line. */
-            add_dial(fit, REPETITIONS, row, NULL, divisor_for(largest, LEAST_TIMED_CAPACITY), 1);
-            add_dial(fit, WIDE_REPETITIONS, row, "huge", divisor_for(smallest, WIDE_TIMED_CAPACITY),
-                     0);
+            add_dial(sizes, REPETITIONS, row, NULL, divisor_for(largest, LEAST_TIMED_CAPACITY), 1);
+            add_dial(sizes, WIDE_REPETITIONS, row, "huge",
+                     divisor_for(smallest, WIDE_TIMED_CAPACITY), 0);
         }
     }
 }
 
-static void add_memory_dials(fitting *fit, const paper_file *paper) {
+static void add_memory_dials(sizing *sizes, const paper_file *paper) {
     bool has_first = false;
     for (const paper_row *row = paper->rows.at; row->items; row++) {
         bool claimed = is_claimed(paper, row);
         bool is_first = claimed && !has_first;
         has_first |= claimed;
-        add_dial(fit,
+        add_dial(sizes,
                  is_first  ? FIRST_MEMORY
                  : claimed ? CLAIMED_MEMORY
                            : OTHER_MEMORY,
                  row, NULL, divisor_for(row->capacity, LEAST_MEMORY_CAPACITY), 1);
-        add_dial(fit, is_first ? FIRST_PYTORCH_MEMORY : OTHER_PYTORCH_MEMORY, row, NULL,
+        add_dial(sizes, is_first ? FIRST_PYTORCH_MEMORY : OTHER_PYTORCH_MEMORY, row, NULL,
                  divisor_for(row->capacity, LEAST_PYTORCH_CAPACITY), claimed);
-        add_dial(fit, row[1].items ? TUNED_MEMORY : TUNED_LARGEST, row, NULL, 1, 0);
+        add_dial(sizes, row[1].items ? TUNED_MEMORY : TUNED_LARGEST, row, NULL, 1, 0);
         if (is_first) {
-            add_dial(fit, REFUSAL, row, NULL, 1, 0);
+            add_dial(sizes, REFUSAL, row, NULL, 1, 0);
         }
     }
 }
@@ -297,13 +298,13 @@ static bool is_turned_in(const stage *now, const dial *part) {
 }
 
 /* One step for each dial of this stage. Returns whether any was taken. */
-static bool step(fitting *fit, const stage *now) {
-    g_autoptr(GArray) before = g_array_copy(fit->dials);
-    double seconds_before = fit->seconds_left;
+static bool turn_stage(sizing *sizes, const stage *now) {
+    g_autoptr(GArray) before = g_array_copy(sizes->dials);
+    double seconds_before = sizes->seconds_left;
     bool enlarge = now->most_pairs == 0;
     bool any = false;
     bool all = true;
-    FOR_EACH_VALUE(dial, part, fit->dials) {
+    FOR_EACH_VALUE(dial, part, sizes->dials) {
         int64_t pairs = part->pairs                ? part->pairs + !enlarge
                         : part->use == OTHER_PAIRS ? FEW_PAIRS
                                                    : 1;
@@ -311,19 +312,19 @@ static bool step(fitting *fit, const stage *now) {
         if (is_turned_in(now, part)) {
             bool turned = divisor >= MAX(now->least_divisor, 1) &&
                           (enlarge || pairs <= now->most_pairs) &&
-                          turn(fit, part, divisor, pairs, now->share);
+                          turn(sizes, part, divisor, pairs, now->share);
             any |= turned;
             all &= turned;
         }
     }
     if (now->together && !all) {
-        memcpy(fit->dials->data, before->data, before->len * sizeof(dial));
-        fit->seconds_left = seconds_before;
+        memcpy(sizes->dials->data, before->data, before->len * sizeof(dial));
+        sizes->seconds_left = seconds_before;
     }
     return any && (all || !now->together);
 }
 
-static void turn_dials(fitting *fit) {
+static void turn_dials(sizing *sizes) {
     static const stage order[] = {
         {REFUSAL, 1, .share = 0.02},
         {FIRST_PAIRS, .share = 1, .together = true},
@@ -349,16 +350,16 @@ static void turn_dials(fitting *fit) {
         {OTHER_PAIRS, MOST_PAIRS, .share = 1},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(order); i++) {
-        while (step(fit, &order[i])) {
+        while (turn_stage(sizes, &order[i])) {
         }
     }
 }
 
 /* For each part that a claim rests on and that is not at full size. Returns the memory that the
  * speedup lacks, or 0. */
-static int64_t say_what_more_would_add(const fitting *fit) {
+static int64_t say_what_more_would_add(const sizing *sizes) {
     int64_t lacking = 0;
-    FOR_EACH_VALUE(const dial, part, fit->dials) {
+    FOR_EACH_VALUE(const dial, part, sizes->dials) {
         bool is_pair = part->use == FIRST_PAIRS && g_str_equal(part->pages, "huge");
         bool is_deciding = is_pair || part->use == FIRST_MEMORY || part->use == CLAIMED_MEMORY;
         if (part->use == TUNED_LARGEST ? part->pairs : part->divisor == 1 || !is_deciding) {
@@ -368,7 +369,7 @@ static int64_t say_what_more_would_add(const fitting *fit) {
         full.divisor = 1;
         full.pairs = MAX(full.pairs, 1);
         size_t needed = 0;
-        double seconds = dial_seconds(fit, &full, &needed);
+        double seconds = dial_seconds(sizes, &full, &needed);
         if (is_deciding) {
             fprintf(stderr,
                     "%s at n = %" PRId64 " is measured at 1/%" PRId64
@@ -391,7 +392,7 @@ static int64_t say_what_more_would_add(const fitting *fit) {
 
 /* What the run in the output folder was fitted with, if it was asked for the same. Once there is
  * memory for a speedup that it could not time, it is fitted anew. */
-static json_t *earlier_fit(const plan *work, const json_t *asked) {
+static json_t *earlier_sizes(const plan *work, const json_t *asked) {
     const char *folder = work->options.out;
     g_autoptr(results) earlier =
         folder && folder_has_run(folder) ? results_read_own(folder, NULL) : NULL;
@@ -425,38 +426,39 @@ static void add_own_problems(const paper_file *paper, json_t *groups) {
     }
 }
 
-bool fit_groups(study published, plan *work, json_t *groups, const char *folder, GError **error) {
+bool add_sized_groups(study published, plan *work, json_t *groups, const char *folder,
+                      GError **error) {
     const paper_file *paper = published.context;
     double seconds = work->options.seconds > 0 ? work->options.seconds : DEFAULT_SECONDS;
     json_auto_t *asked = describe_request(work, paper, rint(seconds));
     double measuring_seconds = MEASURING_SHARE * seconds - SET_UP_SECONDS;
     work->spare_rounds_until = monotonic_seconds() + measuring_seconds;
     work->least_spare_seconds = LEAST_SPARE_SHARE * seconds;
-    json_auto_t *fitted = earlier_fit(work, asked);
+    json_auto_t *fitted = earlier_sizes(work, asked);
     if (!fitted) {
         if (!pace_pilot(work->contenders, error)) {
             return false;
         }
         g_autoptr(GArray) dials = g_array_new(false, false, sizeof(dial));
-        fitting fit = {work,
-                       published,
-                       folder,
-                       dials,
-                       0,
-                       paper->repetitions > 0 ? paper->repetitions : 1000,
-                       saving_claim(paper)};
+        sizing sizes = {work,
+                        published,
+                        folder,
+                        dials,
+                        0,
+                        paper->repetitions > 0 ? paper->repetitions : 1000,
+                        saving_claim(paper)};
         size_t needed = 0;
-        fit.seconds_left = measuring_seconds - forecast(&fit, groups, &needed);
-        add_timing_dials(&fit, paper);
-        add_memory_dials(&fit, paper);
-        turn_dials(&fit);
+        sizes.seconds_left = measuring_seconds - forecast(&sizes, groups, &needed);
+        add_timing_dials(&sizes, paper);
+        add_memory_dials(&sizes, paper);
+        turn_dials(&sizes);
         json_t *chosen = json_array();
         FOR_EACH_VALUE(const dial, part, dials) {
-            add_groups(&fit, part, chosen);
+            add_groups(&sizes, part, chosen);
         }
         add_own_problems(paper, chosen);
         fitted = json_pack("{sO sI so}", "for", asked, "lacked_bytes",
-                           (json_int_t)say_what_more_would_add(&fit), "groups", chosen);
+                           (json_int_t)say_what_more_would_add(&sizes), "groups", chosen);
     }
     json_auto_t *rest = json_copy(groups);
     json_array_clear(groups);
