@@ -49,11 +49,11 @@ def test_a_solver_confirms_only_what_it_does_not_round(
 
 
 def test_the_table_cannot_confirm_what_core_handed_to_it(knapbench):
-    """Even weights and an odd capacity, with no common divisor, keep every bound out of reach."""
+    """No set fills the capacity, and with one weight off the common divisor no bound shows it."""
     draw = random.Random(1)
-    weights = [6 * draw.randrange(100, 3000) for _ in range(60)] + [1]
+    weights = [3 * draw.randrange(100, 3000) for _ in range(60)] + [5003]
     rows = "".join(f"{weight} {weight}\n" for weight in weights)
-    text = f"61 {sum(weights) // 12 * 6 + 4}\n{rows}"
+    text = f"61 {sum(weights) // 6 * 3 + 1}\n{rows}"
     found = answers(
         knapbench("solve", "-", "--json", "--solver", "core,hirschberg-simd", input=text)
     )

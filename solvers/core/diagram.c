@@ -23,7 +23,10 @@ enum {
      * up to whole numbers at next to no loss. */
     PRICE_BITS = 60,
     /* Making an edge takes about as long as visiting this many states. */
-    WORK_PER_EDGE = 1
+    WORK_PER_EDGE = 1,
+    /* A layer with over one part in this many of the nodes allowed shows that the sums do not
+     * cluster. Each of its nodes takes about 100 bytes while it is built. */
+    LAYER_SHARE = 64
 };
 
 typedef struct span {
@@ -195,7 +198,7 @@ static knap_status add_layers(builder *run, size_t most_nodes) {
             return KNAP_TIMEOUT;
         }
         diagram->built += run->current.count;
-        if (diagram->built > most_nodes ||
+        if (diagram->built > most_nodes || run->current.count > most_nodes / LAYER_SHARE + 1 ||
             !add_layer(run, &diagram->problem->items[i], &diagram->layers[i])) {
             return KNAP_OUT_OF_MEMORY;
         }

@@ -28,7 +28,7 @@ typedef struct core_diagram {
 } core_diagram;
 
 /* The problem's items must not all fit. Nodes whose lightest sets are within `reach` of each other
- * are joined. A diagram of over `most_nodes` is refused, as if memory were short.
+ * are joined. A diagram that is heading for over `most_nodes` is refused, as if memory were short.
  * core_diagram_close follows in any case. */
 knap_status core_diagram_build(core_diagram *diagram, core_arena *arena,
                                const core_subproblem *problem, int64_t wish, int64_t reach,

@@ -11,7 +11,9 @@
  * room)
  *
  * Where flips cost the same, light items have their sums closer together, but items of one size
- * leave gaps between them. So ties go by the weight times a scattered fraction. */
+ * leave gaps between them. So ties go by the weight times a scattered fraction. Once k light items
+ * have far fewer sums than their 2^k sets, more of their size add few sums, and wait for the rest.
+ */
 #include "neighbourhood.h"
 
 #include "halves.h"
@@ -33,7 +35,9 @@ enum {
     /* No forecast is less: about the work of the first. */
     LEAST_WORK = 8192,
     /* Ranking an item takes about as long as visiting this many states. */
-    WORK_PER_ITEM = 16
+    WORK_PER_ITEM = 16,
+    /* With this many sets for each sum, nearly every sum is already made. */
+    SETS_PER_SUM = 1024
 };
 
 static double cost_at(const core_relaxation *relaxation, const core_item *item, bool inside) {
@@ -53,6 +57,24 @@ static uint64_t cost_key(const core_goal *goal, const core_relaxation *linear,
     return bits << 1;
 }
 
+/* Each item of one side has a partner on the other, so it makes four times the sets. */
+static void put_off_crowded(const core_item *items, knap_keyed *ranked, knap_keyed *scratch,
+                            size_t count) {
+    size_t kept = 0, put_off = 0;
+    core_wide sums = 0, sets = 1;
+    for (size_t i = 0; i < count; i++) {
+        const int64_t weight = items[ranked[i].index].weight;
+        if (sets > (sums + weight) * CORE_THRESHOLD(SETS_PER_SUM, 1)) {
+            scratch[put_off++] = ranked[i];
+        } else {
+            ranked[kept++] = ranked[i];
+            sums += weight;
+            sets *= 4;
+        }
+    }
+    memcpy(ranked + kept, scratch, put_off * sizeof *ranked);
+}
+
 /* Lists the side's items that can flip, the cheapest first, and counts them. */
 static size_t rank_side(const core_queue *queue, const core_side *side, const core_goal *goal,
                         knap_keyed *ranked, knap_keyed *scratch) {
@@ -66,6 +88,7 @@ static size_t rank_side(const core_queue *queue, const core_side *side, const co
         count += core_may_flip(queue, goal, item, side->inside);
     }
     knap_sort(ranked, scratch, count);
+    put_off_crowded(queue->items, ranked, scratch, count);
     for (size_t i = 0; i < count; i++) {
         ranked[i].key =
             cost_key(goal, &queue->linear, &queue->items[ranked[i].index], side->inside);

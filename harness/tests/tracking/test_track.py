@@ -105,9 +105,10 @@ def runs_by_commit(project):
 
 
 @pytest.mark.unsanitized
-@pytest.mark.parametrize(("doubtful", "runs"), [(1000, 1), (1010, 5)])
+@pytest.mark.parametrize(("doubtful", "runs"), [(1000, 2), (1015, 5)])
 def test_a_commit_between_two_levels_is_measured_until_it_is_placed(project, doubtful, runs):
-    project.commit(1000, 1000, 1000, 1000, doubtful, 1020, 1020, 1020, 1020)
+    """The commits scatter, or the one between would be a sure level of its own."""
+    project.commit(1000, 1004, 996, 1003, doubtful, 1027, 1034, 1026, 1033)
     project.run("track")
     assert len(project.steps()) == 1
     assert runs_by_commit(project)[4] == runs

@@ -219,6 +219,26 @@ static void halves_prove_what_no_search_can_hold(void **state) {
     }
 }
 
+/* The tiny items make a few thousand sums, however many of them a neighbourhood has. */
+static void tiny_items_do_not_crowd_out_the_huge(void **state) {
+    (void)state;
+    test_case c = {.count = 400};
+    for (c.seed = 0; c.seed < seeds(2); c.seed++) {
+        uint64_t random = c.seed;
+        c.capacity = 0;
+        for (size_t i = 0; i < c.count; i++) {
+            c.values[i] = c.weights[i] = 1 + draw(&random, (int64_t)1 << (i % 4 ? 10 : 38));
+            c.capacity += draw(&random, 1) * c.weights[i];
+        }
+        knap_result result = KNAP_RESULT_INIT;
+        unsigned char chosen[400];
+        const knap_problem problem = {c.count, c.weights, c.values, c.capacity};
+        assert_int_equal(knap_solve(&knap_core_solver, &problem, NULL, chosen, &result), KNAP_OK);
+        assert_int_equal(result.value, c.capacity);
+        assert_in_range(result.peak_bytes, 0, 200000000);
+    }
+}
+
 typedef struct rationed {
     size_t requests;
     size_t refused; /* the number of the request to refuse */
@@ -374,6 +394,7 @@ int main(void) {
         cmocka_unit_test(surplus_copies_do_not_hide_the_rest),
         cmocka_unit_test(a_scalar_does_not_hide_a_divisor),
         cmocka_unit_test(halves_prove_what_no_search_can_hold),
+        cmocka_unit_test(tiny_items_do_not_crowd_out_the_huge),
         cmocka_unit_test(traces_back_through_hundreds_of_steps),
         cmocka_unit_test(survives_the_refusal_of_each_request),
         cmocka_unit_test(turns_to_the_table_when_memory_is_short),
