@@ -58,7 +58,7 @@ class _State:
         plain = [] if is_sharded else modules
         owners = list(map(_internals.parameter_table, plain))
         tables = (*map(_internals.buffer_table, modules), *map(vars, plain), *owners)
-        self._tables = [(table, dict(table)) for table in tables]
+        self._tables: list[tuple[Any, dict[str, Any]]] = [(each, dict(each)) for each in tables]
         leaves = (each for table in owners for each in table.values() if each is not None)
         self._trained = [(each, each.requires_grad) for each in leaves if each.is_leaf]
 
