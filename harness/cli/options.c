@@ -75,13 +75,38 @@ static void append(char ***list, const char *text, bool split) {
     }
 }
 
+/* Up to the first comma that is outside SQL's brackets and quotes. */
+static size_t entry_length(const char *list) {
+    int depth = 0;
+    char quote = 0;
+    const char *at = list;
+    for (; *at && (*at != ',' || quote || depth > 0); at++) {
+        if (quote) {
+            quote = (char)(*at == quote ? 0 : quote);
+        } else if (*at == '\'' || *at == '"') {
+            quote = *at;
+        } else {
+            depth += (*at == '(') - (*at == ')');
+        }
+    }
+    return (size_t)(at - list);
+}
+
+static void append_entries(json_t *entries, const char *list) {
+    while (*list) {
+        size_t length = entry_length(list);
+        g_autofree char *entry = g_strndup(list, length);
+        json_array_append_new(entries, json_string(g_strstrip(entry)));
+        list += length + (list[length] == ',');
+    }
+}
+
 static void store_key(const option_row *row, const char *raw) {
     json_t *object = *(json_t **)row->into;
     g_autofree char *key = g_strdelimit(g_strdup(row->name), "-", '_');
     g_autofree char *text = g_utf8_make_valid(raw ? raw : "", -1);
     bool is_list = row->kind == OPTION_KEY_LIST;
-    g_auto(GStrv) parts =
-        g_strsplit(text, is_list ? "," : "=", !is_list ? 2 : !!strpbrk(text, "('"));
+    g_auto(GStrv) parts = g_strsplit(text, "=", 2);
     if (row->kind == OPTION_KEY) {
         if (json_object_get(object, key)) {
             usage_error("--%s is given twice", row->name);
@@ -92,12 +117,10 @@ static void store_key(const option_row *row, const char *raw) {
     if (!json_object_get(object, key)) {
         json_object_set_new(object, key, is_list ? json_array() : json_object());
     }
-    for (char **part = parts; is_list && *part; part++) {
-        json_array_append_new(json_object_get(object, key), json_string(g_strstrip(*part)));
-    }
-    if (!is_list &&
-        (g_strv_length(parts) != 2 ||
-         json_object_set_new(json_object_get(object, key), parts[0], json_string(parts[1])))) {
+    if (is_list) {
+        append_entries(json_object_get(object, key), text);
+    } else if (g_strv_length(parts) != 2 ||
+               json_object_set_new(json_object_get(object, key), parts[0], json_string(parts[1]))) {
         usage_error("--%s takes %s, not '%s'", row->name, row->value, text);
     }
 }

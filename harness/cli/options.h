@@ -17,7 +17,7 @@ typedef enum option_kind {
     OPTION_BYTES,    /* int64_t, above 0 */
     /* json_t *, an object. These set the key of the option's name, with _ for -. */
     OPTION_KEY,      /* to the text, or to true if the option takes none */
-    OPTION_KEY_LIST, /* A,B or the option repeated; an expression is not split */
+    OPTION_KEY_LIST, /* A,B or the option repeated; a comma within an expression stays */
     OPTION_KEY_PAIRS /* an object, from NAME=TEXT */
 } option_kind;
 

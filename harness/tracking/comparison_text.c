@@ -52,8 +52,10 @@ static table *time_table(const comparison *changes) {
         table_mark(sheet, verdicts[mean->verdict].shade, NULL);
     }
     if (changes->mean_count > 0) {
-        table_note(sheet, "Geometric mean of %zu of %u cells: %s", changes->mean_count,
-                   changes->cells->len, format_change(changes->geometric_mean - 1).text);
+        table_note(sheet,
+                   "Geometric mean of the %zu of %u cells that are ok and timed on both sides: %s",
+                   changes->mean_count, changes->cells->len,
+                   format_change(changes->geometric_mean - 1).text);
     }
     return sheet;
 }

@@ -219,7 +219,10 @@ GPtrArray *history_warnings(const history *past) {
     FOR_EACH(const char, commit, past->idle_acceptances) {
         g_ptr_array_add(
             warnings,
-            (char *)interned("The accepted commit '%s' is in the range of no regression.", commit));
+            (char *)interned(
+                "The accepted entry for '%s' matches no regression. Check its commit, and "
+                "any cell, which is a pattern such as mine/*.",
+                commit));
     }
     return warnings;
 }

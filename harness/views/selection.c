@@ -14,6 +14,7 @@ typedef struct builder {
     const view *asked;
     const char *is_baseline; /* the condition, or NULL without ratios */
     bool combines;           /* the view says how to */
+    const char *aggregate;   /* that all values share, or NULL */
     bool counts_problems;    /* an entry on fewer problems than its rivals says so */
     GString *inner, *outer;
     GError **error;
@@ -129,6 +130,7 @@ static void add_value(builder *to, const view_field *field, size_t i, bool is_ex
     add_marks(to, i, field->aggregate && !view_is(to->asked, "distribution"));
     append(to->outer, ", max(t%zu)", i);
     to->combines |= field->aggregate != NULL;
+    to->aggregate = field->aggregate ? NULL : to->aggregate;
 }
 
 static bool is_placed(const request *plan, const char *column) {
@@ -297,8 +299,8 @@ static bool select_entries(selection *chosen, builder *to) {
         g_ptr_array_add(chosen->entries, found);
     }
     return !*to->error &&
-           (!has_shared ||
-            unlike_check(to->rows, kept, keys, to->combines, chosen->notes, to->error)) &&
+           (!has_shared || unlike_check(to->rows, kept, keys, to->combines, to->aggregate,
+                                        chosen->notes, to->error)) &&
            (!(plan->joins_places || to->asked->fit) ||
             unlike_note_along(to->rows, kept, of_series, plan->keys[SPAN_PLACE].at->column,
                               chosen->notes, to->error));
@@ -312,8 +314,16 @@ selection *selection_new(const source *rows, request plan, GError **error) {
     g_autoptr(GString) inner = g_string_new(NULL);
     g_autoptr(GString) outer = g_string_new("SELECT count(*)");
     bool counts_problems = !plan.asked->mark && !plan.keeps_rows && !is_placed(&plan, "instance");
-    builder to = {rows,  plan.asked, NULL, plan.asked->aggregate != NULL, counts_problems,
-                  inner, outer,      error};
+    const char *aggregate = plan.asked->aggregate;
+    builder to = {rows,
+                  plan.asked,
+                  NULL,
+                  aggregate != NULL,
+                  aggregate ? aggregate : "median",
+                  counts_problems,
+                  inner,
+                  outer,
+                  error};
     if (!select_entries(chosen, &to)) {
         return NULL;
     }

@@ -81,7 +81,7 @@ static const char *listed(json_t *found, bool with_examples) {
 }
 
 bool unlike_check(const source *rows, const char *rows_sql, const char *keys, bool combines,
-                  GPtrArray *notes, GError **error) {
+                  const char *aggregate, GPtrArray *notes, GError **error) {
     json_auto_t *found = json_object();
     if (!find_differences(rows, rows_sql, keys, found, error)) {
         return false;
@@ -96,11 +96,12 @@ bool unlike_check(const source *rows, const char *rows_sql, const char *keys, bo
     json_object_del(found, UNSELECTED);
     if (json_object_size(found)) {
         g_ptr_array_add(
-            notes, (char *)interned("Cells that differ in %s are combined%s%s.",
-                                    listed(found, false), combines ? "" : " by their median",
-                                    source_has(rows, "sample")
-                                        ? ", sample by sample, so one with more samples weighs more"
-                                        : ""));
+            notes,
+            (char *)interned("Cells that differ in %s are combined%s%s.", listed(found, false),
+                             aggregate ? interned(" by their %s", aggregate) : "",
+                             source_has(rows, "sample")
+                                 ? ", sample by sample, so one with more samples weighs more"
+                                 : ""));
     }
     return true;
 }

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 import torch
 
-SCRIPT = Path(__file__).resolve().parents[1] / "torch_solver.py"
+SCRIPT = Path(__file__).resolve().parents[2] / "pytorch" / "torch_solver.py"
 
 
 @pytest.fixture

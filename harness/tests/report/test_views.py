@@ -173,6 +173,16 @@ def test_aggregates_are_those_of_python(table, old, how, oracle):
         assert float(list(row.values())[1]) == pytest.approx(oracle(times))
 
 
+def test_a_note_names_the_aggregate(knapbench, old):
+    assert "by their max" in knapbench("table", old, "--rows=solver", "--aggregate=max").stdout
+
+
+def test_a_list_is_split_only_between_its_expressions(table, old):
+    values = "--value=items, max(items, 1000000), length('a,(b')"
+    row = table(old, "--rows=solver", "--aggregate=max", values)[0]
+    assert [float(value) for value in list(row.values())[2:4]] == [1000000, 4]
+
+
 def test_ratios_are_on_the_same_problem(table, old, new):
     found = table(
         old, "--rows=solver", "--relative-to=core", "--aggregate=max", "--where=not is_default"
