@@ -66,7 +66,7 @@ static bool find_band(const knap_job *job, const knap_problem *problem, size_t s
          rank < count && sample[rank].weight <= room; rank++) {
         room -= sample[rank].weight;
     }
-    const size_t width = CORE_THRESHOLD(BAND_WIDTH, 0) * (size_t)sqrt((double)sample_size);
+    const size_t width = CORE_THRESHOLD(BAND_WIDTH, 1) * (size_t)sqrt((double)sample_size);
     edges->top = rank > width ? sample[rank - width] : (core_item){.value = 1};
     edges->bottom = rank + width < count ? sample[rank + width] : (core_item){.weight = 1};
     return true;

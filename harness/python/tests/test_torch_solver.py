@@ -67,6 +67,7 @@ def test_limits_are_outcomes_and_the_process_goes_on(start):
     dp = start("dp")
     ready = load(dp, [1], [1], 1, threads=2)
     assert [Path(file).name for file in ready.pop("files")] == ["knapsack.py", "version.py"]
+    assert ready.pop("python") == sys.executable
     assert ready == {"status": "ok", "version": torch.__version__, "threads": 2, "precision": 1e-5}
     resource.prlimit(dp.pid, resource.RLIMIT_DATA, (2**31, 2**31))
 
