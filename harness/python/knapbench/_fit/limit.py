@@ -121,7 +121,7 @@ class Limit:
         parameters = list(self._parameters)
         self.device_type = "cuda" if any(each.is_cuda for each in parameters) else "cpu"
         kinds = {
-            "gradients that are held": storages_of(each.grad for each in parameters),
+            "gradients that are held": storages_of(p.grad for p in parameters if p.is_leaf),
             "earlier outputs": set(self._outputs),
         }
         if self.is_total:
