@@ -30,7 +30,7 @@ enum {
     THREAD_BYTES = 96 << 20,
     /* One row serves both halves where its rises take at most this part of it, and it is large
      * enough for that to matter beside the spare bytes. */
-    STEPS_PER_ROW = 16,
+    RISES_SHARE = 16,
     LEAST_SHARED_ROW_BYTES = 4 * SPARE_BYTES,
     MOST_THREADS = 64,
     HUGE_PAGE_BYTES = 2 << 20,
@@ -135,7 +135,7 @@ static task whole_task(const knap_job *job, const knap_batches *batches) {
     }
     size_t row = row_bytes(&t);
     t.trace_limit = two_rows_bytes(&t, 1);
-    if (row >= LEAST_SHARED_ROW_BYTES && rises_bytes <= row / STEPS_PER_ROW) {
+    if (row >= LEAST_SHARED_ROW_BYTES && rises_bytes <= row / RISES_SHARE) {
         t.rises_bytes = rises_bytes;
         /* A quarter of a row is worth not splitting at all. */
         size_t unsplit = knap_size_sum(one_row_bytes(&t), row / 4);

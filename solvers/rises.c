@@ -3,7 +3,7 @@
 #include "rises.h"
 
 enum {
-    CLOCK_STEPS = 4096 /* about a millisecond, if every read misses the cache */
+    RISES_PER_CLOCK = 4096 /* about a millisecond, if every read misses the cache */
 };
 
 size_t knap_rises_bytes(size_t count, uint64_t value) {
@@ -28,7 +28,7 @@ static bool take_above(const scan *s, size_t low, size_t high) {
     }
     if (high == low + 1) {
         rises->at[rises->count++] = (knap_rise){high, top};
-        return rises->count % CLOCK_STEPS != 0 || !knap_job_expired(s->job);
+        return rises->count % RISES_PER_CLOCK != 0 || !knap_job_expired(s->job);
     }
     size_t middle = low + (high - low) / 2;
     return take_above(s, low, middle) && take_above(s, middle, high);

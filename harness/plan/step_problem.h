@@ -9,8 +9,7 @@
 typedef struct step_problem {
     const char *model;   /* of harness/pytorch/step_models.py */
     const char *backend; /* of torch.compile */
-    const char
-        *setting; /* a budget from 0 to 1, "layers", "twice" or "min"; see docs/training.md */
+    const char *setting; /* a budget from 0 to 1, "layers", "twice" or "min" */
 } step_problem;
 
 extern const problem_kind step_kind;

@@ -76,4 +76,8 @@ static inline bool core_expired_before(const knap_job *job, size_t pass_length) 
     return pass_length > CORE_LONG_PASS && knap_job_expired(job);
 }
 
+static inline uint64_t core_lesser(uint64_t a, uint64_t b) {
+    return a < b ? a : b;
+}
+
 #endif

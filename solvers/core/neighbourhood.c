@@ -7,8 +7,7 @@
  * A neighbourhood's sets weigh about half of its items. So that most of them are near the capacity,
  * items come from the two sides of the break item in such turns that
  *
- *     (the weight of those outside) - (the weight of those inside) = 2 * (the break solution's
- * room)
+ *     (the weight outside) - (the weight inside) = 2 * (the break solution's room)
  *
  * Where flips cost the same, light items have their sums closer together, but items of one size
  * leave gaps between them. So ties go by the weight times a scattered fraction. Once k light items
@@ -31,7 +30,7 @@ enum {
     /* So many more items give that growth if nothing is pruned. */
     FIRST_STRIDE = 4,
     /* One that costs this many times its forecast is given up for a smaller one. */
-    OVERRUN = 8,
+    FORECAST_MARGIN = 8,
     /* No forecast is less: about the work of the first. */
     LEAST_WORK = 8192,
     /* Ranking an item takes about as long as visiting this many states. */
@@ -208,7 +207,8 @@ knap_status core_solve_neighbourhood(core_arena *arena, core_goal *goal, core_fl
     const uint64_t work_before = result->work;
     core_effort effort = {.thorough = count == open,
                           .work = whole ? UINT64_MAX
-                                        : OVERRUN * core_next_neighbourhood_work(so_far, problem)};
+                                        : FORECAST_MARGIN *
+                                              core_next_neighbourhood_work(so_far, problem)};
     knap_status status = core_expired_before(arena->job, problem->count)
                              ? KNAP_TIMEOUT
                              : core_solve_by_halves(arena, goal, flips, &part, order, &effort);

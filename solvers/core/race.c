@@ -93,16 +93,12 @@ static uint64_t worst_case(const contest *run) {
     return half < 63 ? (uint64_t)2 << half : CORE_UNLIMITED;
 }
 
-static uint64_t lesser(uint64_t a, uint64_t b) {
-    return a < b ? a : b;
-}
-
 /* What the halves may have in all, by now. */
 static uint64_t allowance(const core_search *leader) {
     const uint64_t sparsity =
         leader->merged / (leader->dominated + 1) / CORE_THRESHOLD(SPARSE_MERGES, 1);
     const uint64_t most = leader->work / CORE_THRESHOLD(WORK_PER_SHARE, 1);
-    return knap_size_product(leader->work, lesser(lesser(sparsity, most), MOST_SHARE));
+    return knap_size_product(leader->work, core_lesser(core_lesser(sparsity, most), MOST_SHARE));
 }
 
 static bool can_widen(const contest *run, uint64_t allowed) {
@@ -154,8 +150,8 @@ static knap_status take_turns(contest *run, core_budget budget, bool *proven) {
         }
         if (core_search_done(search)) {
             *proven = true;
-        } else if ((whole ||
-                    (may_meet && can_widen(run, lesser(allowance(search), budget.work - spent)))) &&
+        } else if ((whole || (may_meet && can_widen(run, core_lesser(allowance(search),
+                                                                     budget.work - spent)))) &&
                    CORE_USES(HALVES)) {
             status = widen(run, whole, proven);
             halves_fit = status != KNAP_OUT_OF_MEMORY;

@@ -41,10 +41,6 @@ static int64_t value_of(const pair *made) {
     return (int64_t)made->index;
 }
 
-static uint64_t lesser(uint64_t a, uint64_t b) {
-    return a < b ? a : b;
-}
-
 static int64_t higher(int64_t a, int64_t b) {
     return a > b ? a : b;
 }
@@ -73,15 +69,15 @@ static inline bool make_slab(const core_meeting *run, core_stream *stream, ptrdi
         const int64_t gain = shorter->states.at[j].value - shorter->start.value;
         size_t place = stream->places[j];
         __builtin_prefetch(
-            &longer[stride *
-                    (ptrdiff_t)lesser(stream->places[lesser(j + AHEAD, shorter->state_count - 1)],
-                                      length - 1)]);
+            &longer[stride * (ptrdiff_t)core_lesser(
+                                 stream->places[core_lesser(j + AHEAD, shorter->state_count - 1)],
+                                 length - 1)]);
         const size_t spare = run->slab_capacity - (size_t)(out - stream->slab);
-        for (const size_t end = lesser(length, place + spare + 1); place < end; place++) {
+        for (const size_t end = core_lesser(length, place + spare + 1); place < end; place++) {
             const core_state *state = &longer[stride * (ptrdiff_t)place];
             const uint64_t key = base + sign * (uint64_t)state->room;
             if (key > span) {
-                next = lesser(key, next);
+                next = core_lesser(key, next);
                 break;
             }
             *out++ = (pair){key, (size_t)(state->value + gain)};
@@ -168,7 +164,7 @@ static void sift(core_meeting *run, int shift, size_t buckets) {
         first_keys[right->key >> shift] = UINT64_MAX;
     }
     for (const pair *left = run->left.slab, *end = left + run->left.count; left < end; left++) {
-        first_keys[left->key >> shift] = lesser(left->key, first_keys[left->key >> shift]);
+        first_keys[left->key >> shift] = core_lesser(left->key, first_keys[left->key >> shift]);
     }
     keep_promising_rights(run, shift, first_keys);
     keep_wanted_lefts(run, shift, buckets);
@@ -209,7 +205,7 @@ bool core_meet_in_slabs(core_meeting *run, uint64_t low, uint64_t high, int64_t 
         run->left.half.shorter->state_count + run->right.half.shorter->state_count;
     run->best_up_to[0] = best_before;
     for (int failures = 0; low <= high && run->sought <= search->goal->upper;) {
-        const uint64_t last = low + lesser(run->span, high - low);
+        const uint64_t last = low + core_lesser(run->span, high - low);
         const bool fits =
             make_slab(run, &run->left, 1, low, last) && make_slab(run, &run->right, -1, low, last);
         search->work += places + (fits ? run->left.count + run->right.count : capacity);
@@ -220,7 +216,7 @@ bool core_meet_in_slabs(core_meeting *run, uint64_t low, uint64_t high, int64_t 
             const uint64_t median =
                 median_key(run->left.count > capacity ? &run->left : &run->right);
             run->span =
-                lesser(median, ++failures > MEDIAN_CUTS ? (last - low) / 2 : last - low - 1);
+                core_lesser(median, ++failures > MEDIAN_CUTS ? (last - low) / 2 : last - low - 1);
             continue;
         }
         failures = 0;
@@ -231,7 +227,7 @@ bool core_meet_in_slabs(core_meeting *run, uint64_t low, uint64_t high, int64_t 
         move_on(&run->left);
         move_on(&run->right);
         low = run->right.next_key > high ? UINT64_MAX
-                                         : lesser(run->left.next_key, run->right.next_key);
+                                         : core_lesser(run->left.next_key, run->right.next_key);
     }
     return true;
 }
@@ -240,7 +236,8 @@ static size_t capacity_for(core_half half) {
     const size_t places = half.shorter->state_count;
     const size_t wanted =
         places * CORE_THRESHOLD(PAIRS_PER_PLACE, 1) + CORE_THRESHOLD(SLAB_PAIRS, 0);
-    return lesser(lesser(wanted, 2 * places + LARGEST_SLAB), places * half.longer->state_count);
+    return core_lesser(core_lesser(wanted, 2 * places + LARGEST_SLAB),
+                       places * half.longer->state_count);
 }
 
 bool core_meeting_open(core_meeting *run, const core_half halves[CORE_HALVES], uint64_t room) {
